@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(wavecc VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_library(WAVECC_CLANG_LIBRARY clang-cpp
+  HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+
+# The build tree has the shape of an install.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(WAVECC_LIB_DIR ${PROJECT_BINARY_DIR}/lib/wavecc)
+set(WAVECC_SDK_DIR ${WAVECC_LIB_DIR}/sdk)
+
+include_directories(${PROJECT_SOURCE_DIR})
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
+  -fno-exceptions)
+add_link_options(-fuse-ld=lld)
+
+add_subdirectory(support)
+add_subdirectory(plugin)
+add_subdirectory(driver)
+add_subdirectory(runtime)
+add_subdirectory(test)
