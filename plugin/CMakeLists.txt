@@ -1,7 +1,12 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_library(wavecc-plugin MODULE ${sources})
-target_link_libraries(wavecc-plugin PRIVATE
-  wavecc-support ${WAVECC_CLANG_LIBRARY} LLVM)
-set_target_properties(wavecc-plugin PROPERTIES
+# Two libraries, because opt and lld cannot load one that needs Clang.
+file(GLOB pass_sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp passes/*.cpp)
+add_library(wavecc-passes MODULE ${pass_sources})
+target_link_libraries(wavecc-passes PRIVATE wavecc-support LLVM)
+
+file(GLOB frontend_sources CONFIGURE_DEPENDS frontend/*.cpp)
+add_library(wavecc-frontend MODULE ${frontend_sources})
+target_link_libraries(wavecc-frontend PRIVATE ${WAVECC_CLANG_LIBRARY} LLVM)
+
+set_target_properties(wavecc-passes wavecc-frontend PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${WAVECC_LIB_DIR})
-install(TARGETS wavecc-plugin DESTINATION lib/wavecc)
+install(TARGETS wavecc-passes wavecc-frontend DESTINATION lib/wavecc)

@@ -28,10 +28,11 @@ config.environment["XDG_CACHE_HOME"] = os.path.join(
 )
 
 library_dir = os.path.join(config.build_dir, "lib", "wavecc")
-plugin = os.path.join(library_dir, "wavecc-plugin.so")
+passes = os.path.join(library_dir, "wavecc-passes.so")
 config.substitutions += [
-    ("%opt", f"opt -load-pass-plugin={plugin} -S"),
-    ("%plugin", plugin),
+    ("%opt", f"opt -load-pass-plugin={passes} -S"),
+    ("%passes", passes),
+    ("%frontend", os.path.join(library_dir, "wavecc-frontend.so")),
     ("%sdk", os.path.join(library_dir, "sdk")),
     ("%build", config.build_dir),
     ("%root", config.source_dir),
