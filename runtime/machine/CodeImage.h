@@ -1,0 +1,34 @@
+//===- CodeImage.h - A loaded code object, decoded once -------------------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_CODEIMAGE_H
+#define WAVECC_RUNTIME_MACHINE_CODEIMAGE_H
+
+#include "runtime/machine/Target.h"
+#include "llvm/Support/Error.h"
+#include <memory>
+
+namespace wavecc::sim {
+
+class Program;
+
+class CodeImage {
+public:
+  /// \p Loaded is the relocated image, a MemoryKind::Image allocation in which
+  /// byte N has the ELF virtual address N. \p Elf is the file, which gives the
+  /// symbols and line tables. Both must outlive the result. Creating is cheap:
+  /// a function is decoded when it first runs.
+  static llvm::Expected<std::unique_ptr<CodeImage>>
+  create(const Target &T, llvm::ArrayRef<uint8_t> Loaded, llvm::StringRef Elf);
+  ~CodeImage();
+
+  Program &program() const { return *Code; }
+
+private:
+  explicit CodeImage(std::unique_ptr<Program> Code);
+
+  std::unique_ptr<Program> Code;
+};
+
+} // namespace wavecc::sim
+
+#endif

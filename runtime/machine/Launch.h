@@ -1,0 +1,63 @@
+//===- Launch.h - Run one kernel on the simulated machine -----------------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_LAUNCH_H
+#define WAVECC_RUNTIME_MACHINE_LAUNCH_H
+
+#include "runtime/machine/CodeImage.h"
+#include "runtime/machine/Counters.h"
+#include "runtime/machine/DeviceMemory.h"
+#include "runtime/machine/Fault.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include <array>
+
+namespace wavecc::sim {
+
+struct MachineOptions {
+  /// Zero means one for each core.
+  unsigned Threads = 0;
+  /// The most wave instructions that one launch may execute; zero means any.
+  uint64_t InstructionLimit = 0;
+};
+
+struct Launch {
+  const CodeImage *Image = nullptr;
+  /// For reports.
+  llvm::StringRef KernelName;
+  /// Where the kernel's `.kd` symbol lies in the loaded image.
+  const void *Descriptor = nullptr;
+  /// Explicit and hidden arguments. The machine copies them, and makes the
+  /// dispatch packet and the queue itself.
+  llvm::ArrayRef<uint8_t> Arguments;
+  /// In work-items. The last block of a dimension may be partial.
+  std::array<uint32_t, 3> Grid = {1, 1, 1};
+  std::array<uint32_t, 3> Block = {1, 1, 1};
+  unsigned Dimensions = 3;
+  uint32_t DynamicLdsBytes = 0;
+  /// Stack for each work-item of a kernel that uses a dynamic one.
+  uint32_t DynamicStackBytes = 16384;
+  /// All blocks are resident at once.
+  bool Cooperative = false;
+  /// Serves the hostcall packets that are ready. Called when a wave executes
+  /// s_sendmsg(MSG_INTERRUPT), by one thread at a time. An error ends the
+  /// launch.
+  llvm::function_ref<llvm::Error()> OnInterrupt;
+};
+
+/// Runs the kernel to its end. A failed check is returned as a Fault.
+/// May be called from several threads at once.
+llvm::Expected<Counters> runKernel(const Launch &L, DeviceMemory &Memory,
+                                   const MachineOptions &Options);
+
+struct Occupancy {
+  unsigned WavesPerSimd = 0;
+  /// Blocks that one compute unit holds at once.
+  unsigned BlocksPerUnit = 0;
+};
+
+/// What the registers and LDS of the kernel with this descriptor allow.
+Occupancy computeOccupancy(const Target &T, const void *Descriptor,
+                           unsigned BlockThreads, unsigned DynamicLdsBytes);
+
+} // namespace wavecc::sim
+
+#endif
