@@ -1,0 +1,325 @@
+//===- CommandLine.cpp - What a hipcc command line asks for ---------------===//
+//
+// Clang's own option table tells options from their values and from inputs, so
+// `-MT foo.cpp` names no source and `-o -fno-wavecc` switches nothing off.
+//===----------------------------------------------------------------------===//
+
+#include "driver/CommandLine.h"
+
+#include "support/PassNames.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Option/Arg.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/StringSaver.h"
+
+using namespace llvm;
+using namespace clang::options;
+
+namespace wavecc {
+namespace {
+
+using WordList = SmallVector<const char *, 64>;
+
+constexpr std::pair<StringLiteral, Query> Queries[] = {
+    {"--help", Query::Help},
+    {"-help", Query::Help},
+    {"-h", Query::Help},
+    {"--version", Query::Version},
+    {"--short-version", Query::ShortVersion},
+    {"--cxxflags", Query::CompileFlags},
+    {"--ldflags", Query::LinkFlags},
+    {"--wavecc-info", Query::Info},
+    {"--wavecc-identity", Query::Identity},
+    {"--wavecc-clear-cache", Query::ClearCache},
+};
+
+/// hipcc's old spellings that take a value, and what Clang calls them now.
+constexpr std::pair<StringLiteral, StringLiteral> Renamed[] = {
+    {"--amdgpu-target=", "--offload-arch="},
+    {"--amdhsa-code-object-version=", "-mcode-object-version="},
+};
+
+/// Handles -fwavecc[-NAME] and -fno-wavecc[-NAME].
+bool takeSwitch(StringRef Word, CommandLine &Line) {
+  bool On = Word.consume_front("-fwavecc");
+  if (!On && !Word.consume_front("-fno-wavecc"))
+    return false;
+  if (Word.empty()) {
+    Line.UsePlugin = On;
+    return true;
+  }
+  if (!Word.consume_front("-"))
+    return false;
+  if (Word == "cache") {
+    Line.UseHeaderCache = On;
+    return true;
+  }
+  if (none_of(passNames(), [&](const PassName &P) { return P.Name == Word; }))
+    return false;
+  if (On)
+    Line.DisabledPasses.erase(Word.str());
+  else
+    Line.DisabledPasses.insert(Word.str());
+  return true;
+}
+
+/// Handles \p Word if it is an option that Clang must not see.
+Expected<bool> takeOwnOption(StringRef Word, CommandLine &Line) {
+  for (auto [Spelling, Asks] : Queries) {
+    if (Word == Spelling) {
+      Line.Asks = Asks;
+      return true;
+    }
+  }
+  if (Word == "--genco") {
+    Line.Genco = true;
+    return true;
+  }
+  if (Word.starts_with("-parallel-jobs=") ||
+      Word.starts_with("--parallel-jobs=")) {
+    if (Word.split('=').second.getAsInteger(10, Line.ParallelJobs) ||
+        Line.ParallelJobs == 0)
+      return failure("'" + Word + "' needs a number of jobs, 1 or more");
+    return true;
+  }
+  // These have had no effect on AMD GPUs for years, and hipcc accepts them.
+  if (Word == "-use-staticlib" || Word == "-use-sharedlib" ||
+      Word.starts_with("--hipcc-"))
+    return true;
+  return takeSwitch(Word, Line);
+}
+
+/// Clang diagnoses unknown options itself, except those meant for wavecc.
+Error checkUnknownOption(StringRef Word) {
+  std::vector<std::string> Known = {"--genco", "-parallel-jobs="};
+  for (auto [Spelling, Asks] : Queries)
+    if (Asks != Query::Help && Asks != Query::Version)
+      Known.push_back(Spelling.str());
+  for (std::string Prefix : {"-fwavecc", "-fno-wavecc"}) {
+    Known.push_back(Prefix);
+    Known.push_back(Prefix + "-cache");
+    for (const PassName &Pass : passNames())
+      Known.push_back(Prefix + "-" + Pass.Name.str());
+  }
+
+  size_t NameLength = std::min(Word.find('='), Word.size() - 1) + 1;
+  bool IsOurs = Word.contains_insensitive("wavecc");
+  StringRef Nearest =
+      nearestWord(Word.take_front(NameLength), Known, IsOurs ? 4 : 2);
+  if (!Nearest.empty())
+    return failure("unknown argument '" + Word + "'; did you mean '" + Nearest +
+                   (Nearest.ends_with("=") ? Word.substr(NameLength) : "") +
+                   "'?");
+  if (IsOurs)
+    return failure("unknown argument '" + Word +
+                   "'; 'wavecc --help' lists wavecc's options and passes");
+  return Error::success();
+}
+
+bool isLinkable(StringRef Path) {
+  file_magic Magic;
+  // Reading a pipe would take its first bytes away from Clang.
+  return sys::fs::is_regular_file(Path) && !identify_magic(Path, Magic) &&
+         is_contained({file_magic::archive, file_magic::elf_relocatable,
+                       file_magic::elf_shared_object},
+                      Magic);
+}
+
+void classifyInput(Argument &Input, StringRef GivenLanguage, bool CxxIsHip,
+                   Personality Mode) {
+  StringRef Path = Input.Values.front();
+  // `-x hip main.cpp helper.o` can only mean that helper.o is to be linked.
+  if (isLinkable(Path))
+    return;
+  StringRef Extension = sys::path::extension(Path);
+  Input.Language =
+      !GivenLanguage.empty()
+          ? GivenLanguage
+          : StringSwitch<StringRef>(Extension)
+                .Case(".hip", "hip")
+                .Case(".hipi", "hip-cpp-output")
+                .Case(".cl", "cl")
+                .Case(".clcpp", "clcpp")
+                .Case(".c", Mode == Personality::ClangXX ? "" : "c")
+                .Cases({".cpp", ".cxx", ".cc", ".C", ".cu", ".cuh"},
+                       CxxIsHip ? "hip" : "c++")
+                .Default("");
+  Input.IsSource =
+      !Input.Language.empty() || Path == "-" ||
+      is_contained({".c", ".c++", ".cp", ".CPP", ".i", ".ii", ".h", ".hh",
+                    ".hpp", ".hxx", ".s", ".S", ".ll", ".bc", ".cppm"},
+                   Extension);
+}
+
+/// Gives each input its language, and drops the -x options that said so.
+void classifyInputs(CommandLine &Line) {
+  bool CxxIsHip = Line.Mode == Personality::Hipcc &&
+                  variable("HIP_COMPILE_CXX_AS_HIP") != "0";
+  std::string Given;
+  for (Argument &A : Line.Arguments) {
+    if (A.Id == OPT_x)
+      Given = A.Values.front() == "none" ? "" : A.Values.front();
+    else if (StringRef(A.Words.front()).starts_with("-fopenmp-targets="))
+      CxxIsHip = false;
+    else if (A.Id == OPT_INPUT)
+      classifyInput(A, Given, CxxIsHip, Line.Mode);
+  }
+  erase_if(Line.Arguments, [](const Argument &A) { return A.Id == OPT_x; });
+}
+
+void addInput(StringRef Path, CommandLine &Line) {
+  std::string Word = Path.starts_with("-") && Path != "-" ? "./" : "";
+  Word += Path;
+  Line.Arguments.push_back({OPT_INPUT, {Word}, {Word}});
+}
+
+Expected<CommandLine> parseWords(WordList Words, Personality Mode) {
+  BumpPtrAllocator Allocator;
+  StringSaver Saver(Allocator);
+  if (Error E = cl::ExpansionContext(Allocator, cl::TokenizeGNUCommandLine)
+                    .expandResponseFiles(Words))
+    return E;
+
+  CommandLine Line{Mode};
+  for (unsigned Index = 0; Index < Words.size();) {
+    StringRef Word = Words[Index];
+    Expected<bool> IsOwn = takeOwnOption(Word, Line);
+    if (!IsOwn)
+      return IsOwn.takeError();
+    if (*IsOwn || Word.empty()) {
+      ++Index;
+      continue;
+    }
+    for (auto [Old, New] : Renamed)
+      if (Word.consume_front(Old))
+        Words[Index] = Saver.save(New + Word).data();
+
+    // No option of Clang's takes more words than this.
+    constexpr size_t Window = 8;
+    ArrayRef<const char *> Next = ArrayRef(Words).drop_front(Index);
+    if (Word == "--") {
+      for (StringRef Path : Next.drop_front())
+        addInput(Path, Line);
+      break;
+    }
+    Next = Next.take_front(Window);
+    opt::InputArgList List(Next.begin(), Next.end());
+    unsigned Used = 0;
+    std::unique_ptr<opt::Arg> Parsed = clang::getDriverOptTable().ParseOneArg(
+        List, Used, opt::Visibility(ClangOption));
+    if (!Parsed)
+      return failure("argument to '" + Word + "' is missing");
+    auto Id = static_cast<ID>(Parsed->getOption().getID());
+    if (Id == OPT_UNKNOWN)
+      if (Error E = checkUnknownOption(Word))
+        return E;
+    Line.Arguments.push_back(
+        {Id,
+         Command(Next.begin(), Next.begin() + Used),
+         {Parsed->getValues().begin(), Parsed->getValues().end()}});
+    Index += Used;
+  }
+  classifyInputs(Line);
+  return Line;
+}
+
+} // namespace
+
+const Argument *CommandLine::last(std::initializer_list<ID> Ids) const {
+  for (const Argument &A : reverse(Arguments))
+    if (is_contained(Ids, A.Id))
+      return &A;
+  return nullptr;
+}
+
+StringRef CommandLine::value(ID Id) const {
+  const Argument *A = last({Id});
+  return A && !A->Values.empty() ? StringRef(A->Values.back()) : "";
+}
+
+bool CommandLine::isOn(ID On, ID Off) const {
+  const Argument *A = last({On, Off});
+  return A && A->Id == On;
+}
+
+bool CommandLine::defines(StringRef Macro) const {
+  return any_of(all(OPT_D), [&](const Argument &A) {
+    return StringRef(A.Values.front()).split('=').first == Macro;
+  });
+}
+
+bool CommandLine::hasSources() const {
+  return any_of(inputs(), [](const Argument &A) { return A.IsSource; });
+}
+
+bool CommandLine::hasHipSources() const {
+  return any_of(inputs(), [](const Argument &A) { return A.isHip(); });
+}
+
+bool CommandLine::hasOpenCLSources() const {
+  return any_of(inputs(), [](const Argument &A) { return A.isOpenCL(); });
+}
+
+static ID offloadSide(const CommandLine &Line) {
+  const Argument *A = Line.last({OPT_offload_device_only, OPT_offload_host_only,
+                                 OPT_offload_host_device});
+  return A ? A->Id : OPT_offload_host_device;
+}
+
+bool CommandLine::isDeviceOnly() const {
+  return Genco || offloadSide(*this) == OPT_offload_device_only;
+}
+
+bool CommandLine::isHostOnly() const {
+  return !Genco && offloadSide(*this) == OPT_offload_host_only;
+}
+
+Phase CommandLine::lastPhase() const {
+  if (has({OPT_M, OPT_MM}))
+    return Phase::Dependencies;
+  if (has({OPT_E}))
+    return Phase::Preprocess;
+  if (has({OPT_fsyntax_only, OPT__analyze}))
+    return Phase::Check;
+  if (has({OPT_c, OPT_S, OPT_emit_ast, OPT__precompile}) ||
+      (isDeviceOnly() && hasHipSources()))
+    return Phase::Compile;
+  return Phase::Link;
+}
+
+Expected<CommandLine> parseCommandLine(ArrayRef<const char *> Words,
+                                       Personality Mode) {
+  WordList All(Words);
+  Expected<CommandLine> Line = parseWords(All, Mode);
+  if (!Line || Mode != Personality::Hipcc)
+    return Line;
+
+  BumpPtrAllocator Allocator;
+  StringSaver Saver(Allocator);
+  bool Describes = Line->Asks == Query::Info || Line->Asks == Query::Identity;
+  if (Line->hasSources() || Describes)
+    cl::TokenizeGNUCommandLine(variable("HIPCC_COMPILE_FLAGS_APPEND"), Saver,
+                               All);
+  if (Line->lastPhase() == Phase::Link)
+    cl::TokenizeGNUCommandLine(variable("HIPCC_LINK_FLAGS_APPEND"), Saver, All);
+  return All.size() == Words.size() ? std::move(Line) : parseWords(All, Mode);
+}
+
+StringRef nearestWord(StringRef Word, ArrayRef<std::string> Candidates,
+                      unsigned MostEdits) {
+  StringRef Nearest;
+  unsigned Best = MostEdits + 1;
+  for (StringRef Candidate : Candidates) {
+    unsigned Edits = Word.edit_distance(Candidate, true, MostEdits);
+    if (Edits < Best) {
+      Best = Edits;
+      Nearest = Candidate;
+    }
+  }
+  return Nearest;
+}
+
+} // namespace wavecc

@@ -1,0 +1,151 @@
+//===- LinkInputs.cpp - The device code in objects and archives -----------===//
+//
+// Clang links relocatable device code only for the targets on the link line,
+// and says nothing when the objects hold others. The program then has no
+// kernels. So the objects decide.
+//===----------------------------------------------------------------------===//
+
+#include "driver/LinkInputs.h"
+
+#include "support/OffloadBundle.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/Archive.h"
+#include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Object/OffloadBinary.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+using namespace clang::options;
+
+namespace wavecc {
+namespace {
+
+/// Adds the target of a bundle entry, such as hip-amdgcn-amd-amdhsa--gfx942.
+void addEntryTarget(StringRef Entry, TargetSet &Targets) {
+  size_t Start = Entry.find("-gfx");
+  if (Entry.starts_with("hip") && Start != StringRef::npos)
+    Targets.insert(Entry.substr(Start + 1).str());
+}
+
+/// Adds the HIP targets that the new offload driver embedded in \p Object.
+void addEmbeddedTargets(MemoryBufferRef Object, TargetSet &Targets) {
+  SmallVector<object::OffloadFile> Images;
+  consumeError(object::extractOffloadBinaries(Object, Images));
+  for (const object::OffloadFile &Image : Images)
+    if (Image.getBinary()->getOffloadKind() == object::OFK_HIP)
+      Targets.insert(Image.getBinary()->getArch().str());
+}
+
+void inspectObject(MemoryBufferRef Buffer, const Twine &Name,
+                   LinkInputs &Inputs) {
+  if (identify_magic(Buffer.getBuffer()) != file_magic::elf_relocatable)
+    return;
+  auto Object =
+      expectedToOptional(object::ObjectFile::createELFObjectFile(Buffer));
+  if (!Object)
+    return;
+  Inputs.HasDeviceObjects |= (*Object)->getArch() == Triple::amdgcn;
+
+  TargetSet Targets;
+  for (const object::SectionRef &Section : (*Object)->sections()) {
+    StringRef Title = expectedToOptional(Section.getName()).value_or("");
+    if (Title.consume_front("__CLANG_OFFLOAD_BUNDLE__")) {
+      addEntryTarget(Title, Targets);
+    } else if (Title == ".llvm.offloading") {
+      addEmbeddedTargets(Buffer, Targets);
+      Inputs.NeedsNewDriver |= !Targets.empty();
+    }
+  }
+  if (!Targets.empty())
+    Inputs.Relocatable.push_back({Name.str(), std::move(Targets)});
+}
+
+void inspectArchive(MemoryBufferRef Buffer, LinkInputs &Inputs) {
+  auto Archive = expectedToOptional(object::Archive::create(Buffer));
+  if (!Archive)
+    return;
+  Error Failure = Error::success();
+  for (const object::Archive::Child &Member : (*Archive)->children(Failure))
+    if (auto Contents = expectedToOptional(Member.getMemoryBufferRef()))
+      inspectObject(*Contents,
+                    Buffer.getBufferIdentifier() + "(" +
+                        Contents->getBufferIdentifier() + ")",
+                    Inputs);
+  consumeError(std::move(Failure));
+}
+
+void inspectFile(StringRef Path, LinkInputs &Inputs) {
+  if (!sys::fs::is_regular_file(Path))
+    return;
+  auto Buffer = MemoryBuffer::getFile(Path, false, false);
+  if (!Buffer)
+    return;
+  if (identify_magic((*Buffer)->getBuffer()) == file_magic::archive)
+    inspectArchive(**Buffer, Inputs);
+  else
+    inspectObject(**Buffer, Path, Inputs);
+}
+
+/// The file that -l \p Name finds in the user's folders, or empty.
+std::string findLibrary(StringRef Name, const CommandLine &Line) {
+  std::vector<std::string> Files = {("lib" + Name + ".so").str(),
+                                    ("lib" + Name + ".a").str()};
+  if (Name.consume_front(":"))
+    Files = {Name.str()};
+  SmallVector<StringRef> Folders;
+  for (const Argument &A : Line.all(OPT_L))
+    Folders.push_back(A.Values.front());
+  SplitString(variable("LIBRARY_PATH"), Folders, ":");
+  for (StringRef Folder : Folders)
+    for (const std::string &File : Files)
+      if (sys::fs::exists(joinPath(Folder, File)))
+        return joinPath(Folder, File);
+  return "";
+}
+
+bool hasCodeFor(const UnlinkedObject &Object, StringRef Target) {
+  return any_of(Object.Targets, [&](StringRef Own) {
+    // Code that leaves a feature open can be linked with either setting.
+    return processorOf(Own) == processorOf(Target) &&
+           all_of(drop_begin(split(Own, ':')),
+                  [&](StringRef Setting) { return Target.contains(Setting); });
+  });
+}
+
+} // namespace
+
+LinkInputs inspectLinkInputs(const CommandLine &Line) {
+  LinkInputs Inputs;
+  for (const Argument &A : Line.Arguments) {
+    if (A.Id == OPT_INPUT && !A.IsSource)
+      inspectFile(A.Values.front(), Inputs);
+    else if (A.Id == OPT_l)
+      inspectFile(findLibrary(A.Values.front(), Line), Inputs);
+  }
+  return Inputs;
+}
+
+Expected<TargetSet> targetsForLink(const LinkInputs &Inputs, TargetSet Named) {
+  if (Named.empty()) {
+    for (const UnlinkedObject &Object : Inputs.Relocatable)
+      for (const std::string &Target : Object.Targets)
+        if (all_of(Inputs.Relocatable, [&](const UnlinkedObject &Other) {
+              return hasCodeFor(Other, Target);
+            }))
+          Named.insert(Target);
+    // With none in common, the check below names an object that differs.
+    if (Named.empty())
+      Named = Inputs.Relocatable.front().Targets;
+  }
+  for (const std::string &Target : Named)
+    for (const UnlinkedObject &Object : Inputs.Relocatable)
+      if (!hasCodeFor(Object, Target))
+        return failure("'" + Object.Name + "' has device code for " +
+                       join(Object.Targets, ", ") + " but not for " + Target +
+                       "; compile and link all -fgpu-rdc objects with the same "
+                       "--offload-arch");
+  return Named;
+}
+
+} // namespace wavecc
