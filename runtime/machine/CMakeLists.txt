@@ -1,4 +1,4 @@
 add_library(wavecc-machine STATIC
   DeviceMemory.cpp
   Target.cpp)
-target_link_libraries(wavecc-machine PUBLIC LLVM)
+target_link_libraries(wavecc-machine PUBLIC LLVMSupport)

@@ -15,6 +15,7 @@ namespace wavecc::sim {
 static constexpr uint64_t PageBytes = 4096;
 /// What one page table maps. The system frees a table only when asked for all.
 static constexpr uint64_t PageTableSpan = 2 << 20;
+static constexpr uint64_t PreferredBase = 0x2000'0000'0000;
 static constexpr uint64_t LargestArena = uint64_t(1) << 40;
 static constexpr uint64_t SmallestArena = uint64_t(1) << 28;
 static constexpr size_t RememberedFrees = 1 << 14;
@@ -24,40 +25,50 @@ static uint64_t gapFor(uint64_t Size) {
   return std::clamp<uint64_t>(Size, 1024, 64 << 20);
 }
 
-static void *mapZeroPages(uint64_t Address, uint64_t Size) {
-  return mmap(reinterpret_cast<void *>(Address), Size, PROT_READ | PROT_WRITE,
-              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE |
-                  (Address ? MAP_FIXED : 0),
-              -1, 0);
+static bool mapZeroPages(uint64_t &Address, uint64_t Size, int Flags = 0) {
+  void *Pages =
+      mmap(reinterpret_cast<void *>(Address), Size, PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | Flags, -1, 0);
+  if (Pages == MAP_FAILED)
+    return false;
+  Address = reinterpret_cast<uint64_t>(Pages);
+  return true;
 }
 
 DeviceMemory::~DeviceMemory() {
-  if (ArenaBase)
-    munmap(reinterpret_cast<void *>(ArenaBase), ArenaEnd - ArenaBase);
+  for (const Arena &A : {ProgramArena, RuntimeArena})
+    if (A.Base)
+      munmap(reinterpret_cast<void *>(A.Base), A.End - A.Base);
+}
+
+DeviceMemory::Arena &DeviceMemory::arenaFor(MemoryKind Kind) {
+  bool IsRuntime = Kind == MemoryKind::Image || Kind == MemoryKind::Runtime;
+  Arena &A = IsRuntime ? RuntimeArena : ProgramArena;
+  // A limit on address space (ulimit -v) calls for a smaller arena.
+  for (uint64_t Bytes = IsRuntime ? LargestArena / 16 : LargestArena;
+       !A.Base && Bytes >= SmallestArena; Bytes /= 2) {
+    uint64_t Base = PreferredBase + (IsRuntime ? 2 * LargestArena : 0);
+    if (mapZeroPages(Base, Bytes))
+      A = {Base, Base + Bytes, Base};
+  }
+  return A;
 }
 
 /// Next fit: the cursor only moves forward, until it wraps round.
-uint64_t DeviceMemory::findRoom(uint64_t Size, uint64_t Alignment) {
-  // A limit on address space (ulimit -v) calls for a smaller arena.
-  for (uint64_t Bytes = LargestArena; !ArenaBase && Bytes >= SmallestArena;
-       Bytes /= 2) {
-    if (void *Arena = mapZeroPages(0, Bytes); Arena != MAP_FAILED) {
-      Cursor = ArenaBase = reinterpret_cast<uint64_t>(Arena);
-      ArenaEnd = ArenaBase + Bytes;
-    }
-  }
-  if (Size > ArenaEnd - ArenaBase)
+uint64_t DeviceMemory::findRoom(Arena &Within, uint64_t Size,
+                                uint64_t Alignment) {
+  if (Size > Within.End - Within.Base)
     return 0;
   uint64_t Gap = gapFor(Size);
-  for (uint64_t From : {Cursor, ArenaBase}) {
+  for (uint64_t From : {Within.Cursor, Within.Base}) {
     auto Next = Live.lower_bound(From);
     for (;; ++Next) {
       uint64_t Base = alignTo(From + Gap, Alignment);
       uint64_t End = Base + Size + Gap;
-      if (End > ArenaEnd)
+      if (End > Within.End)
         break;
       if (Next == Live.end() || End <= Next->first) {
-        Cursor = End;
+        Within.Cursor = End;
         return Base;
       }
       From = Next->second.end();
@@ -70,7 +81,8 @@ void *DeviceMemory::allocate(uint64_t Size, MemoryKind Kind,
                              uint64_t Alignment) {
   std::unique_lock Guard(Lock);
   uint64_t Base =
-      findRoom(Size, std::max(Alignment, Size >= PageBytes ? PageBytes : 1));
+      findRoom(arenaFor(Kind), Size,
+               std::max(Alignment, Size >= PageBytes ? PageBytes : 1));
   if (Base)
     Live[Base] = {Base, Size, Kind, NextSerial++};
   return reinterpret_cast<void *>(Base);
@@ -88,8 +100,9 @@ bool DeviceMemory::registerRange(void *Pointer, uint64_t Size) {
 
 /// Zeroes \p Gone, and returns the pages that it shares with no neighbour.
 void DeviceMemory::discardPages(const Allocation &Gone) {
-  uint64_t Low = std::max(alignDown(Gone.Base, PageTableSpan), ArenaBase);
-  uint64_t High = std::min(alignTo(Gone.end(), PageTableSpan), ArenaEnd);
+  const Arena &Within = arenaFor(Gone.Kind);
+  uint64_t Low = std::max(alignDown(Gone.Base, PageTableSpan), Within.Base);
+  uint64_t High = std::min(alignTo(Gone.end(), PageTableSpan), Within.End);
   auto After = Live.lower_bound(Gone.Base);
   if (After != Live.end())
     High = std::min(High, alignDown(After->first, PageBytes));
@@ -99,7 +112,7 @@ void DeviceMemory::discardPages(const Allocation &Gone) {
     if (From < To)
       std::memset(reinterpret_cast<void *>(From), 0, To - From);
   };
-  if (Low >= High || mapZeroPages(Low, High - Low) == MAP_FAILED) {
+  if (Low >= High || !mapZeroPages(Low, High - Low, MAP_FIXED)) {
     Zero(Gone.Base, Gone.end());
     return;
   }

@@ -74,15 +74,22 @@ public:
   uint64_t epoch() const { return Epoch.load(std::memory_order_relaxed); }
 
 private:
-  uint64_t findRoom(uint64_t Size, uint64_t Alignment);
+  struct Arena {
+    uint64_t Base = 0;
+    uint64_t End = 0;
+    uint64_t Cursor = 0;
+  };
+
+  Arena &arenaFor(MemoryKind Kind);
+  uint64_t findRoom(Arena &Within, uint64_t Size, uint64_t Alignment);
   void discardPages(const Allocation &Gone);
 
   mutable std::shared_mutex Lock;
   std::map<uint64_t, Allocation> Live;
   std::deque<Allocation> LatelyFreed;
-  uint64_t ArenaBase = 0;
-  uint64_t ArenaEnd = 0;
-  uint64_t Cursor = 0;
+  /// Kept apart, and at fixed addresses, so that the program's buffers lie at
+  /// the same place in every run, whatever the size of its code.
+  Arena ProgramArena, RuntimeArena;
   uint64_t NextSerial = 0;
   std::atomic<uint64_t> Epoch = 0;
 };

@@ -17,6 +17,11 @@ struct MachineOptions {
   unsigned Threads = 0;
   /// The most wave instructions that one launch may execute; zero means any.
   uint64_t InstructionLimit = 0;
+  /// Without checks, a bad load gives zeros, a bad store is dropped, and a
+  /// missing wait goes unnoticed.
+  bool Checks = true;
+  /// Start blocks, and the waves of each, from last to first.
+  bool ReverseOrder = false;
 };
 
 struct Launch {
@@ -35,28 +40,24 @@ struct Launch {
   uint32_t DynamicLdsBytes = 0;
   /// Stack for each work-item of a kernel that uses a dynamic one.
   uint32_t DynamicStackBytes = 16384;
+  /// The occupancy of this launch. It scales the memory waits of the cycle
+  /// estimate, and bounds how many blocks can wait for one another.
+  unsigned WavesPerSimd = 8;
   /// All blocks are resident at once.
   bool Cooperative = false;
   /// Serves the hostcall packets that are ready. Called when a wave executes
   /// s_sendmsg(MSG_INTERRUPT), by one thread at a time. An error ends the
   /// launch.
   llvm::function_ref<llvm::Error()> OnInterrupt;
+  /// Called, by one thread at a time, while no wave can get any further.
+  /// Returns true if the host may yet write what they wait for.
+  llvm::function_ref<bool()> OnStall;
 };
 
 /// Runs the kernel to its end. A failed check is returned as a Fault.
 /// May be called from several threads at once.
 llvm::Expected<Counters> runKernel(const Launch &L, DeviceMemory &Memory,
                                    const MachineOptions &Options);
-
-struct Occupancy {
-  unsigned WavesPerSimd = 0;
-  /// Blocks that one compute unit holds at once.
-  unsigned BlocksPerUnit = 0;
-};
-
-/// What the registers and LDS of the kernel with this descriptor allow.
-Occupancy computeOccupancy(const Target &T, const void *Descriptor,
-                           unsigned BlockThreads, unsigned DynamicLdsBytes);
 
 } // namespace wavecc::sim
 

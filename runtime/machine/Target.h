@@ -18,13 +18,7 @@ struct Target {
   unsigned WaveSize;
   /// As HIP counts them: a gfx11 workgroup processor is one.
   unsigned ComputeUnits;
-  unsigned SimdsPerUnit;
-  unsigned MaxWavesPerSimd;
-  /// Vector registers that one lane of a SIMD holds at the default wave size.
-  unsigned VgprsPerSimd;
-  unsigned LdsBytesPerUnit;
   unsigned ClockMHz;
-  unsigned MemoryGBPerSecond;
 
   static constexpr unsigned MaxLdsBytesPerBlock = 65536;
   static constexpr unsigned MaxThreadsPerBlock = 1024;
