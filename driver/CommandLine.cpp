@@ -10,8 +10,6 @@
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/BinaryFormat/Magic.h"
-#include "llvm/Option/Arg.h"
-#include "llvm/Option/ArgList.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/StringSaver.h"
 
@@ -167,7 +165,7 @@ void classifyInputs(CommandLine &Line) {
     else if (A.Id == OPT_INPUT)
       classifyInput(A, Given, CxxIsHip, Line.Mode);
   }
-  erase_if(Line.Arguments, [](const Argument &A) { return A.Id == OPT_x; });
+  Line.remove({OPT_x});
 }
 
 void addInput(StringRef Path, CommandLine &Line) {
@@ -183,7 +181,8 @@ Expected<CommandLine> parseWords(WordList Words, Personality Mode) {
                     .expandResponseFiles(Words))
     return E;
 
-  CommandLine Line{Mode};
+  CommandLine Line;
+  Line.Mode = Mode;
   for (unsigned Index = 0; Index < Words.size();) {
     StringRef Word = Words[Index];
     Expected<bool> IsOwn = takeOwnOption(Word, Line);
@@ -197,59 +196,26 @@ Expected<CommandLine> parseWords(WordList Words, Personality Mode) {
       if (Word.consume_front(Old))
         Words[Index] = Saver.save(New + Word).data();
 
-    // No option of Clang's takes more words than this.
-    constexpr size_t Window = 8;
     ArrayRef<const char *> Next = ArrayRef(Words).drop_front(Index);
     if (Word == "--") {
       for (StringRef Path : Next.drop_front())
         addInput(Path, Line);
       break;
     }
-    Next = Next.take_front(Window);
-    opt::InputArgList List(Next.begin(), Next.end());
-    unsigned Used = 0;
-    std::unique_ptr<opt::Arg> Parsed = clang::getDriverOptTable().ParseOneArg(
-        List, Used, opt::Visibility(ClangOption));
+    std::optional<Argument> Parsed = readArgument(Next, ClangOption);
     if (!Parsed)
       return failure("argument to '" + Word + "' is missing");
-    auto Id = static_cast<ID>(Parsed->getOption().getID());
-    if (Id == OPT_UNKNOWN)
+    if (Parsed->Id == OPT_UNKNOWN)
       if (Error E = checkUnknownOption(Word))
         return E;
-    Line.Arguments.push_back(
-        {Id,
-         Command(Next.begin(), Next.begin() + Used),
-         {Parsed->getValues().begin(), Parsed->getValues().end()}});
-    Index += Used;
+    Index += Parsed->Words.size();
+    Line.Arguments.push_back(std::move(*Parsed));
   }
   classifyInputs(Line);
   return Line;
 }
 
 } // namespace
-
-const Argument *CommandLine::last(std::initializer_list<ID> Ids) const {
-  for (const Argument &A : reverse(Arguments))
-    if (is_contained(Ids, A.Id))
-      return &A;
-  return nullptr;
-}
-
-StringRef CommandLine::value(ID Id) const {
-  const Argument *A = last({Id});
-  return A && !A->Values.empty() ? StringRef(A->Values.back()) : "";
-}
-
-bool CommandLine::isOn(ID On, ID Off) const {
-  const Argument *A = last({On, Off});
-  return A && A->Id == On;
-}
-
-bool CommandLine::defines(StringRef Macro) const {
-  return any_of(all(OPT_D), [&](const Argument &A) {
-    return StringRef(A.Values.front()).split('=').first == Macro;
-  });
-}
 
 bool CommandLine::hasSources() const {
   return any_of(inputs(), [](const Argument &A) { return A.IsSource; });

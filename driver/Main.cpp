@@ -1,42 +1,88 @@
 //===- Main.cpp - wavecc, the compiler driver -----------------------------===//
+//
+// The ROCm-shaped root links several names to this one program: hipcc,
+// hipconfig, clang, clang++ and FindHIP's linker helper.
+//===----------------------------------------------------------------------===//
 
-#include "driver/Plan.h"
-#include "driver/Process.h"
-#include "support/PassNames.h"
+#include "driver/Queries.h"
+#include "driver/cache/Store.h"
+#include "driver/jobs/Runner.h"
 
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 using namespace wavecc;
 
-static Expected<int> compile(ArrayRef<const char *> Words, Scratch &Temporary) {
-  Expected<CommandLine> Line = parseCommandLine(Words, Personality::Hipcc);
-  if (!Line)
-    return Line.takeError();
-  Expected<Installation> Found = findInstallation(*Line);
+/// Prints what the bits of HIPCC_VERBOSE ask for, other than the commands.
+static void describe(unsigned Verbosity, ArrayRef<const char *> Words,
+                     const Installation &Found) {
+  if (Verbosity & 2)
+    printPaths(Found);
+  if (Verbosity & 4)
+    outs() << "hipcc-args: "
+           << quoteCommand(Command(Words.begin(), Words.end())) << '\n';
+}
+
+static Expected<int> compile(const CommandLine &Line,
+                             ArrayRef<const char *> Words, Scratch &Temporary) {
+  Expected<Installation> Found = findInstallation(Line);
   if (!Found)
     return Found.takeError();
+  if (Error E = CacheSettings::read().takeError())
+    return E;
+  unsigned Verbosity = 0;
+  variable("HIPCC_VERBOSE").getAsInteger(0, Verbosity);
+  describe(Verbosity, Words, *Found);
+
   if (Error E = Temporary.create())
     return E;
-  Expected<Plan> Planned = makePlan(*Line, *Found, Temporary.folder());
+  Expected<Plan> Planned = makePlan(Line, *Found, Temporary.folder());
   if (!Planned)
     return Planned.takeError();
-  setenv(DisableVariable.data(), Planned->DisabledInLink.c_str(), 1);
-  for (const Step &Next : Planned->Steps) {
-    Expected<Exit> Ended = run(Next.Words);
-    if (!Ended)
-      return Ended.takeError();
-    if (Ended->Status != 0)
-      return Ended->Status;
-  }
+  if (Verbosity & 1)
+    for (const Step &Next : Planned->Steps)
+      outs() << "hipcc-cmd: " << quoteCommand(Next.Words) << '\n';
+  outs().flush();
+  return runPlan(*Planned, Line, *Found, Temporary);
+}
+
+static Expected<int> statusOf(Error Outcome) {
+  if (Outcome)
+    return Outcome;
   return 0;
+}
+
+static Expected<int> runAs(StringRef Name, ArrayRef<const char *> Words,
+                           Scratch &Temporary) {
+  if (Name == "hipconfig")
+    return statusOf(answerHipconfig(Words));
+  // FindHIP passes the folder of the compiler first, unless it knows none.
+  if (Name == "hipcc_cmake_linker_helper" && !Words.empty() &&
+      sys::fs::is_directory(Words.front()))
+    Words = Words.drop_front();
+
+  Expected<CommandLine> Line =
+      parseCommandLine(Words, Name.ends_with("clang++") ? Personality::ClangXX
+                              : Name.ends_with("clang") ? Personality::Clang
+                                                        : Personality::Hipcc);
+  if (!Line)
+    return Line.takeError();
+  if (Line->Asks != Query::None)
+    return statusOf(answerQuery(*Line));
+  return compile(*Line, Words, Temporary);
 }
 
 int main(int Count, const char **Words) {
   Scratch Temporary;
-  Expected<int> Status = compile(ArrayRef(Words + 1, Count - 1), Temporary);
-  if (Status)
-    return *Status;
-  WithColor::error(errs(), "wavecc") << toString(Status.takeError()) << '\n';
-  return 1;
+  Expected<int> Status = runAs(sys::path::filename(Words[0]),
+                               ArrayRef(Words + 1, Count - 1), Temporary);
+  if (!Status)
+    WithColor::error(errs(), "wavecc") << toString(Status.takeError()) << '\n';
+  outs().flush();
+  if (outs().has_error() && !wasInterrupted())
+    WithColor::error(errs(), "wavecc")
+        << "cannot write the output: " << outs().error().message() << '\n';
+  bool Failed = !Status || outs().has_error();
+  outs().clear_error();
+  return Failed ? 1 : *Status;
 }

@@ -6,6 +6,7 @@
 
 #include "driver/Plan.h"
 
+#include "driver/Launchers.h"
 #include "driver/LinkInputs.h"
 #include "driver/Targets.h"
 #include "support/PassNames.h"
@@ -45,7 +46,7 @@ void addQuietly(Command &Words, const Command &More) {
 
 /// Adds the user's arguments, except those that wavecc has read and restates.
 void addUserArguments(Command &Words, const CommandLine &Line,
-                      std::initializer_list<ID> AlsoRestated = {}) {
+                      OptionIds AlsoRestated = {}) {
   StringRef Language;
   for (const Argument &A : Line.Arguments) {
     if (is_contained({OPT_offload_arch_EQ, OPT_no_offload_arch_EQ,
@@ -103,7 +104,20 @@ void addDeviceLinkFlags(Command &Words, const Context &C) {
                       .str()});
 }
 
-/// Clang and the defaults that HIP and OpenCL share.
+Command sdkFlags(const Installation &Found) {
+  Command Flags = {"--rocm-path=" + Found.Hip.Path,
+                   "--hip-path=" + Found.Hip.Path,
+                   "--hip-version=" + Found.HipVersion.getAsString()};
+  if (!Found.DeviceLibraries.Path.empty())
+    Flags.push_back("--rocm-device-lib-path=" + Found.DeviceLibraries.Path);
+  // Clang searches the SDK last, after a stale /usr/include/hip. But moving
+  // /usr/include itself forward would break the C++ library's #include_next.
+  if (realPath(Found.includeFolder()) != "/usr/include")
+    add(Flags, {"-isystem", Found.includeFolder()});
+  return Flags;
+}
+
+/// The defaults that HIP and OpenCL share.
 Command commonDefaults(const Context &C) {
   Command Flags;
   if (C.Line.Mode == Personality::Hipcc &&
@@ -139,22 +153,42 @@ Command hipDefaults(const Context &C) {
 
 Command hipOverrides(const Context &C) {
   Command Flags = sdkFlags(C.Found);
+  add(Flags, launcherFlags(C.Line, C.Found));
   if (C.Line.Genco) {
     Flags.push_back("--offload-device-only");
   } else if (C.Line.hasHipSources() && C.Targets.empty()) {
     Flags.push_back("--offload-host-only");
   }
+  if (C.Inputs.NeedsNewDriver)
+    Flags.push_back("--offload-new-driver");
   if (!C.links())
     return Flags;
 
   if (C.Line.Mode == Personality::Hipcc || C.isRelocatable())
     Flags.push_back("--hip-link");
-  Flags.push_back(runtimeFlags(C.Found).front());
+  Flags.push_back("-L" + C.Found.Runtime.Path);
   if (!C.Inputs.Relocatable.empty())
     Flags.push_back("-fgpu-rdc");
-  if (C.Inputs.NeedsNewDriver)
-    Flags.push_back("--offload-new-driver");
+
   return Flags;
+}
+
+/// Whether Clang's driver has more to do than to run the jobs it lists.
+bool needsClangsDriver(const CommandLine &Line) {
+  return Line.has({OPT_v, OPT__HASH_HASH_HASH, OPT_fdriver_only, OPT_time,
+                   OPT_save_temps_EQ, OPT_MJ, OPT_MV, OPT_gen_reproducer,
+                   OPT_fproc_stat_report, OPT_fproc_stat_report_EQ,
+                   OPT_working_directory, OPT_dumpversion, OPT_dumpmachine}) ||
+         any_of(Line.Arguments, [](const Argument &A) {
+           StringRef Word = A.Words.front();
+           return Word == "-" || Word.starts_with("-ccc-") ||
+                  Word.ltrim('-').starts_with("print-");
+         });
+}
+
+bool allowsSplitting(const Context &C) {
+  // For a relocatable link, Clang writes input files of its own while it plans.
+  return !needsClangsDriver(C.Line) && !(C.links() && C.isRelocatable());
 }
 
 Step hipStep(const Context &C) {
@@ -170,8 +204,41 @@ Step hipStep(const Context &C) {
   addQuietly(Words, hipDefaults(C));
   addUserArguments(Words, C.Line);
   addQuietly(Words, hipOverrides(C));
-  // For a relocatable link, Clang writes input files of its own while it plans.
-  return {Words, C.Line.hasHipSources() && !(C.links() && C.isRelocatable())};
+  return {Words, C.Line.hasHipSources() && allowsSplitting(C)};
+}
+
+/// Compiles each source by itself and then links, where that lets the compiles
+/// use the header cache and changes nothing else.
+std::vector<Step> hipSteps(const Context &C, StringRef Scratch) {
+  // Files that these write are named after the object.
+  bool HasSideOutputs = C.Line.has(
+      {OPT_MD, OPT_MMD, OPT_coverage, OPT_ftest_coverage, OPT_fprofile_arcs,
+       OPT_gsplit_dwarf, OPT_gsplit_dwarf_EQ, OPT_ftime_trace, OPT_fstack_usage,
+       OPT_fsave_optimization_record, OPT_fsave_optimization_record_EQ});
+  if (!C.links() || !C.isRelocatable() || !C.Line.hasHipSources() ||
+      HasSideOutputs || needsClangsDriver(C.Line))
+    return {hipStep(C)};
+
+  CommandLine Options = C.Line;
+  Options.Arguments.push_back({OPT_fgpu_rdc, {"-fgpu-rdc"}});
+  Options.Arguments.push_back({OPT_Qunused_arguments, {"-Qunused-arguments"}});
+  CommandLine Link = Options;
+  Options.remove({OPT_INPUT, OPT_o});
+  Options.Arguments.push_back({OPT_c, {"-c"}});
+
+  std::vector<Step> Steps;
+  for (Argument &Input : Link.Arguments) {
+    if (!Input.IsSource)
+      continue;
+    std::string Object = joinPath(Scratch, "unit" + Twine(Steps.size()) + ".o");
+    CommandLine Compile = Options;
+    Compile.Arguments.push_back(Input);
+    Compile.Arguments.push_back({OPT_o, {"-o", Object}, {Object}});
+    Steps.push_back(hipStep({Compile, C.Found, C.Inputs, C.Targets}));
+    Input = {OPT_INPUT, {Object}, {Object}};
+  }
+  Steps.push_back(hipStep({Link, C.Found, C.Inputs, C.Targets}));
+  return Steps;
 }
 
 Step openCLStep(const Context &C, StringRef Target, StringRef Output) {
@@ -255,21 +322,19 @@ Expected<TargetSet> chooseTargets(const Context &C) {
 
 } // namespace
 
-Command sdkFlags(const Installation &Found) {
-  Command Flags = {"--rocm-path=" + Found.Hip.Path,
-                   "--hip-path=" + Found.Hip.Path,
-                   "--hip-version=" + Found.HipVersion.getAsString()};
-  if (!Found.DeviceLibraries.Path.empty())
-    Flags.push_back("--rocm-device-lib-path=" + Found.DeviceLibraries.Path);
-  // Clang searches the SDK last, after a stale /usr/include/hip. But moving
-  // /usr/include itself forward would break the C++ library's #include_next.
-  if (realPath(Found.includeFolder()) != "/usr/include")
-    add(Flags, {"-isystem", Found.includeFolder()});
+Expected<Command> flagsForClang(CommandLine Line, const Installation &Found,
+                                bool ForLink) {
+  if (!ForLink)
+    Line.Arguments.push_back({OPT_INPUT, {}, {}, "hip", true});
+  Context C{Line, Found};
+  if (Error E = namedTargets(Line, Found).moveInto(C.Targets))
+    return E;
+  Command Flags = hipDefaults(C);
+  add(Flags, sdkFlags(Found));
+  if (ForLink)
+    add(Flags, {"--driver-mode=g++", "--hip-link", "-L" + Found.Runtime.Path,
+                "-lamdhip64"});
   return Flags;
-}
-
-Command runtimeFlags(const Installation &Found) {
-  return {"-L" + Found.Runtime.Path, "-lamdhip64"};
 }
 
 Expected<Plan> makePlan(const CommandLine &Line, const Installation &Found,
@@ -290,7 +355,7 @@ Expected<Plan> makePlan(const CommandLine &Line, const Installation &Found,
     Result.Output = "a.out";
   Result.DisabledInLink = join(Line.DisabledPasses, ",");
   if (!Line.hasOpenCLSources() && !C.Inputs.HasDeviceObjects)
-    Result.Steps = {hipStep(C)};
+    Result.Steps = hipSteps(C, Scratch);
   else if (Error E =
                openCLSteps(C, Result.Output, Scratch).moveInto(Result.Steps))
     return E;

@@ -24,11 +24,9 @@ struct Plan {
   std::string DisabledInLink;
 };
 
-/// The flags that make Clang use the SDK that was found.
-Command sdkFlags(const Installation &Found);
-
-/// The flags that link a host program against the runtime.
-Command runtimeFlags(const Installation &Found);
+/// What wavecc adds to Clang's command, to compile HIP or to link it.
+llvm::Expected<Command> flagsForClang(CommandLine Line,
+                                      const Installation &Found, bool ForLink);
 
 /// Intermediate files go in the folder \p Scratch.
 llvm::Expected<Plan> makePlan(const CommandLine &Line,

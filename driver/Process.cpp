@@ -8,8 +8,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/raw_ostream.h"
 
 #include <csignal>
 #include <fcntl.h>
@@ -69,6 +67,7 @@ Error Scratch::create() {
     return failure("cannot make temporary files in '" + Parent + "': " +
                    Code.message() + "; set TMPDIR to a writable folder");
   Folder = Path.str();
+  setenv("TMPDIR", Folder.c_str(), 1);
   return Error::success();
 }
 
@@ -100,6 +99,9 @@ Expected<pid_t> spawn(const Command &Words, const Redirects &Files) {
     if (!Path->empty())
       posix_spawn_file_actions_addopen(&Actions, Stream, Path->c_str(),
                                        O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  if (!Files.In.empty())
+    posix_spawn_file_actions_addopen(&Actions, STDIN_FILENO, Files.In.c_str(),
+                                     O_RDONLY, 0);
   pid_t Child = 0;
   int Code = posix_spawnp(&Child, Arguments.front(), &Actions, nullptr,
                           Arguments.data(), environ);
@@ -107,6 +109,15 @@ Expected<pid_t> spawn(const Command &Words, const Redirects &Files) {
   if (Code)
     return failure("cannot run " + Words.front() + ": " +
                    std::generic_category().message(Code));
+  return Child;
+}
+
+Expected<pid_t> spawnTask(function_ref<int()> Task) {
+  pid_t Child = fork();
+  if (Child < 0)
+    return failure("cannot start a process: " + errnoAsErrorCode().message());
+  if (Child == 0)
+    _exit(Task());
   return Child;
 }
 
@@ -129,7 +140,7 @@ std::optional<Exit> waitForChild(bool Block) {
   if (Interrupt || Child <= 0)
     return std::nullopt;
   if (WIFSIGNALED(Status))
-    return Exit{Child, 128 + WTERMSIG(Status), true};
+    return Exit{Child, 128 + WTERMSIG(Status)};
   return Exit{Child, WEXITSTATUS(Status)};
 }
 
@@ -165,6 +176,28 @@ Expected<std::string> outputOf(const Command &Words) {
   return readFile(Path);
 }
 
+std::vector<std::string> ancestorProcesses() {
+  // Enough for a build tool, a shell, a launcher and a wrapper script or two.
+  constexpr size_t Depth = 6;
+  std::vector<std::string> Folders;
+  for (pid_t Ancestor = getppid(); Ancestor > 0 && Folders.size() < Depth;) {
+    Folders.push_back("/proc/" + std::to_string(Ancestor));
+    std::string Status = readFile(Folders.back() + "/status");
+    if (StringRef(Status)
+            .split("\nPPid:\t")
+            .second.consumeInteger(10, Ancestor))
+      break;
+  }
+  return Folders;
+}
+
+std::vector<std::string> ancestorPrograms() {
+  std::vector<std::string> Names;
+  for (const std::string &Folder : ancestorProcesses())
+    Names.push_back(sys::path::filename(realPath(Folder + "/exe")).str());
+  return Names;
+}
+
 std::string quoteCommand(ArrayRef<std::string> Words) {
   std::vector<std::string> Quoted;
   for (StringRef Word : Words) {
@@ -176,29 +209,6 @@ std::string quoteCommand(ArrayRef<std::string> Words) {
                 : "'" + join(to_vector(split(Word, '\'')), "'\\''") + "'");
   }
   return join(Quoted, " ");
-}
-
-std::string readFile(const Twine &Path) {
-  auto Buffer = MemoryBuffer::getFileAsStream(Path);
-  return Buffer ? (*Buffer)->getBuffer().str() : "";
-}
-
-Error writeFile(StringRef Path, StringRef Contents) {
-  std::string Draft = (Path + "." + Twine(getpid()) + ".tmp").str();
-  std::error_code Code;
-  raw_fd_ostream Stream(Draft, Code);
-  if (!Code) {
-    Stream << Contents;
-    Stream.close();
-    Code = Stream.error();
-    Stream.clear_error();
-  }
-  if (!Code)
-    Code = sys::fs::rename(Draft, Path);
-  if (!Code)
-    return Error::success();
-  unlink(Draft.c_str());
-  return createFileError(Path, Code);
 }
 
 } // namespace wavecc

@@ -3,26 +3,27 @@
 #ifndef WAVECC_DRIVER_PROCESS_H
 #define WAVECC_DRIVER_PROCESS_H
 
-#include "driver/Common.h"
+#include "driver/Files.h"
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 
 #include <optional>
 #include <sys/types.h>
 
 namespace wavecc {
 
-/// Files for a child's output. An empty name means wavecc's own stream.
+/// Files for a child's streams. An empty name means wavecc's own stream.
 struct Redirects {
   std::string Out;
   std::string Err;
+  std::string In;
 };
 
 struct Exit {
   pid_t Child = 0;
   /// As a shell reports it: 128 more than the signal, if one ended the child.
   int Status = 0;
-  bool Crashed = false;
 };
 
 /// A private folder for temporary files, which children use too. While it
@@ -48,6 +49,9 @@ bool wasInterrupted();
 
 llvm::Expected<pid_t> spawn(const Command &Words, const Redirects &Files = {});
 
+/// Runs \p Task in a child process, which exits with its result.
+llvm::Expected<pid_t> spawnTask(llvm::function_ref<int()> Task);
+
 /// Waits until any child ends. With \p Block false, only looks.
 std::optional<Exit> waitForChild(bool Block = true);
 
@@ -60,14 +64,14 @@ llvm::Expected<Exit> run(const Command &Words, const Redirects &Files = {});
 /// What \p Words prints on standard output, if it succeeds.
 llvm::Expected<std::string> outputOf(const Command &Words);
 
+/// The folders in /proc of the nearest few ancestors, the parent first.
+std::vector<std::string> ancestorProcesses();
+
+/// The file names of the programs that those ancestors run.
+std::vector<std::string> ancestorPrograms();
+
 /// \p Words as one could paste them into a shell.
 std::string quoteCommand(llvm::ArrayRef<std::string> Words);
-
-/// The contents of a file, or nothing if it cannot be read.
-std::string readFile(const llvm::Twine &Path);
-
-/// Replaces \p Path in one step, so that no reader sees a part of it.
-llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Contents);
 
 } // namespace wavecc
 

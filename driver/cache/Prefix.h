@@ -1,0 +1,42 @@
+//===- Prefix.h - The library headers that a source begins with -----------===//
+
+#ifndef WAVECC_DRIVER_CACHE_PREFIX_H
+#define WAVECC_DRIVER_CACHE_PREFIX_H
+
+#include "driver/jobs/Job.h"
+
+namespace wavecc {
+
+/// The include path, divided by who owns the folders.
+struct SearchPath {
+  /// The compiler's, the system's and the SDK's, which seldom change.
+  std::vector<std::string> Library;
+  /// The project's. No precompiled header depends on these.
+  std::vector<Argument> Project;
+};
+
+struct PrefixInclude {
+  /// As in `#include <Name>`.
+  std::string Name;
+  std::string Path;
+  /// The macros that the project has defined since the previous one.
+  std::vector<std::string> MacrosBefore;
+  /// How many of the project's own headers have been opened by then.
+  size_t ProjectHeadersBefore = 0;
+};
+
+/// The library headers that \p Call includes before any of the project's own
+/// code. Reading them ahead of the source changes nothing, provided that they
+/// do not mention the macros before them.
+std::vector<PrefixInclude> scanPrefix(const FrontendCall &Call,
+                                      const SearchPath &Path);
+
+/// The names that the text of a header may look up in the include path.
+std::vector<std::string> includedNames(llvm::StringRef HeaderPath);
+
+/// Whether \p Word occurs in \p Text as a whole identifier.
+bool mentions(llvm::StringRef Text, llvm::StringRef Word);
+
+} // namespace wavecc
+
+#endif // WAVECC_DRIVER_CACHE_PREFIX_H

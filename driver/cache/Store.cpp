@@ -1,0 +1,205 @@
+//===- Store.cpp - Precompiled headers on disk ----------------------------===//
+//
+// An entry counts once its manifest exists, which is written last and in one
+// step. Readers take no lock: they check the manifest, the header and all it
+// was made from. A writer locks the entry's folder, and a kill unlocks it.
+//===----------------------------------------------------------------------===//
+
+#include "driver/cache/Store.h"
+
+#include "driver/Process.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <thread>
+#include <unistd.h>
+
+using namespace llvm;
+using namespace std::chrono_literals;
+
+namespace wavecc {
+namespace {
+
+class FolderLock {
+public:
+  FolderLock(const std::string &Folder, std::chrono::milliseconds Patience)
+      : Descriptor(open(Folder.c_str(), O_DIRECTORY | O_CLOEXEC)) {
+    constexpr auto Pause = 20ms;
+    while (Descriptor >= 0) {
+      Held = flock(Descriptor, LOCK_EX | LOCK_NB) == 0;
+      if (Held || errno != EWOULDBLOCK || Patience <= 0ms || wasInterrupted())
+        break;
+      std::this_thread::sleep_for(Pause);
+      Patience -= Pause;
+    }
+  }
+  FolderLock(const FolderLock &) = delete;
+  ~FolderLock() {
+    if (Descriptor >= 0)
+      close(Descriptor);
+  }
+  bool isHeld() const { return Held; }
+
+private:
+  int Descriptor;
+  bool Held = false;
+};
+
+std::string manifestPath(StringRef Folder) {
+  return joinPath(Folder, "manifest");
+}
+
+/// A line with the hash of the rest, then lines of a kind and a value.
+std::string formatManifest(const CacheEntry &Entry) {
+  std::string Text = "hash " + Entry.Hash + "\n";
+  for (const std::string &Header : Entry.Headers)
+    Text += "header " + Header + "\n";
+  for (const std::string &Name : Entry.Lookups)
+    Text += "lookup " + Name + "\n";
+  for (const std::string &Path : Entry.Watched)
+    Text += "stamp " + stampOf(Path) + " " + Path + "\n";
+  return hashOf(Text) + "\n" + Text;
+}
+
+std::optional<CacheEntry> loadEntry(const std::string &Folder) {
+  std::string Manifest = readFile(manifestPath(Folder));
+  auto [Checksum, Text] = StringRef(Manifest).split('\n');
+  if (Checksum != hashOf(Text))
+    return std::nullopt;
+
+  CacheEntry Entry{Folder};
+  for (StringRef Line : split(Text, '\n')) {
+    auto [Kind, Value] = Line.split(' ');
+    if (Kind == "hash")
+      Entry.Hash = Value;
+    else if (Kind == "header")
+      Entry.Headers.push_back(Value.str());
+    else if (Kind == "lookup")
+      Entry.Lookups.push_back(Value.str());
+    else if (auto [Stamp, Path] = Value.split(' ');
+             Kind == "stamp" && Stamp != stampOf(Path))
+      return std::nullopt;
+  }
+  if (!Entry.Hash.empty() && Entry.Hash != hashOfFile(Entry.pchPath()))
+    return std::nullopt;
+  // The folder's date is when the entry was last used.
+  utimensat(AT_FDCWD, Folder.c_str(), nullptr, 0);
+  return Entry;
+}
+
+void emptyFolder(StringRef Folder) {
+  for (const std::string &Name : listFolder(Folder))
+    unlink(joinPath(Folder, Name).c_str());
+}
+
+struct Usage {
+  std::string Folder;
+  sys::TimePoint<> LastUsed;
+  uint64_t Size = 0;
+};
+
+/// Only folders named like an entry count, so nothing else is ever removed.
+std::vector<Usage> listEntries(StringRef CacheFolder) {
+  std::vector<Usage> Entries;
+  for (const std::string &Name : listFolder(CacheFolder)) {
+    sys::fs::file_status Status;
+    Usage Entry{joinPath(CacheFolder, Name)};
+    if (!Name.starts_with("headers-") || Name.size() != 40 ||
+        sys::fs::status(Entry.Folder, Status, false) || !is_directory(Status))
+      continue;
+    Entry.LastUsed = Status.getLastModificationTime();
+    Entry.Size = Status.getSize();
+    for (const std::string &File : listFolder(Entry.Folder))
+      if (!sys::fs::status(joinPath(Entry.Folder, File), Status))
+        Entry.Size += Status.getSize();
+    Entries.push_back(std::move(Entry));
+  }
+  return Entries;
+}
+
+} // namespace
+
+Expected<CacheSettings> CacheSettings::read() {
+  CacheSettings Settings{variable("WAVECC_CACHE_DIR").str(), 2ULL << 30};
+  if (SmallString<128> Caches;
+      Settings.Folder.empty() && sys::path::cache_directory(Caches))
+    Settings.Folder = joinPath(Caches, "wavecc");
+  if (!Settings.Folder.empty())
+    Settings.Folder = absolutePath(Settings.Folder);
+
+  StringRef Given = variable("WAVECC_CACHE_SIZE");
+  if (Given.empty())
+    return Settings;
+  StringRef Number =
+      Given.take_while([](char C) { return isDigit(C) || C == '.'; });
+  std::string Unit = Given.substr(Number.size()).trim().rtrim("iBb").upper();
+  size_t Power = Unit.empty() ? 0 : StringRef("?KMGT").find(Unit.front());
+  double Count = 0;
+  if (Number.getAsDouble(Count) || Unit.size() > 1 || Power == StringRef::npos)
+    return failure("WAVECC_CACHE_SIZE is '" + Given +
+                   "'; give a size such as 500M or 2G, or 0 for no cache");
+  Settings.SizeLimit = static_cast<uint64_t>(
+      std::min(std::ldexp(Count, static_cast<int>(10 * Power)), 0x1p62));
+  return Settings;
+}
+
+std::optional<CacheEntry>
+Store::obtain(StringRef Key, function_ref<bool(CacheEntry &)> Build) {
+  std::string Folder = joinPath(Settings.Folder, "headers-" + hashOf(Key));
+  if (std::optional<CacheEntry> Entry = loadEntry(Folder))
+    return Entry;
+
+  if (sys::fs::exists(Folder) && !sys::fs::is_directory(Folder))
+    unlink(Folder.c_str());
+  if (sys::fs::create_directories(Folder) || !sys::fs::can_write(Folder))
+    return std::nullopt;
+  // A builder that has been suspended must not hold everyone up for ever.
+  FolderLock Lock(Folder, 30s);
+  if (!Lock.isHeld())
+    return std::nullopt;
+  if (std::optional<CacheEntry> Entry = loadEntry(Folder))
+    return Entry;
+
+  emptyFolder(Folder);
+  Built = true;
+  CacheEntry Entry{Folder};
+  if (Build(Entry) &&
+      !errorToBool(writeFile(manifestPath(Folder), formatManifest(Entry))))
+    return Entry;
+  emptyFolder(Folder);
+  rmdir(Folder.c_str());
+  return std::nullopt;
+}
+
+void Store::discard(const CacheEntry &Entry) {
+  unlink(manifestPath(Entry.Folder).c_str());
+}
+
+void Store::trim(uint64_t Limit) const {
+  std::vector<Usage> Entries = listEntries(Settings.Folder);
+  sort(Entries,
+       [](const Usage &A, const Usage &B) { return A.LastUsed > B.LastUsed; });
+  uint64_t Total = 0;
+  for (const Usage &Entry : Entries) {
+    Total += Entry.Size;
+    if (Total <= Limit)
+      continue;
+    if (FolderLock Lock(Entry.Folder, 0ms); Lock.isHeld()) {
+      emptyFolder(Entry.Folder);
+      rmdir(Entry.Folder.c_str());
+    }
+  }
+}
+
+uint64_t Store::size() const {
+  uint64_t Total = 0;
+  for (const Usage &Entry : listEntries(Settings.Folder))
+    Total += Entry.Size;
+  return Total;
+}
+
+} // namespace wavecc

@@ -1,0 +1,107 @@
+//===- Job.cpp - The commands that Clang's driver would run ---------------===//
+
+#include "driver/jobs/Job.h"
+
+using namespace llvm;
+using namespace clang::options;
+
+namespace wavecc {
+namespace {
+
+/// Takes one job off \p Text. -### puts a blank and quotes around each word.
+Command takeCommand(StringRef &Text) {
+  Command Words;
+  while (Text.consume_front(" \"")) {
+    std::string &Word = Words.emplace_back();
+    while (!Text.empty() && !Text.consume_front("\"")) {
+      if (Text.size() > 1)
+        Text.consume_front("\\");
+      Word += Text.front();
+      Text = Text.drop_front();
+    }
+  }
+  Text.consume_front("\n");
+  return Words;
+}
+
+std::optional<FrontendCall> readFrontendCall(const Command &Words) {
+  if (Words.size() < 2 || Words[1] != "-cc1")
+    return std::nullopt;
+  std::vector<const char *> Pointers;
+  for (const std::string &Word : drop_begin(Words, 2))
+    Pointers.push_back(Word.c_str());
+
+  FrontendCall Call;
+  Call.Program = Words.front();
+  for (ArrayRef<const char *> Rest = Pointers; !Rest.empty();) {
+    std::optional<Argument> Next = readArgument(Rest, CC1Option);
+    if (!Next)
+      return std::nullopt;
+    Rest = Rest.drop_front(Next->Words.size());
+    Call.Arguments.push_back(std::move(*Next));
+  }
+  return Call;
+}
+
+/// Whether -### prints \p Line although a real run would not.
+bool isBanner(StringRef Line) {
+  return Line.contains("clang version ") ||
+         any_of(std::array{"Target: ", "Thread model: ", "InstalledDir: ",
+                           "Build config: ", "Configuration file: ",
+                           " (in-process)"},
+                [&](StringRef Start) { return Line.starts_with(Start); });
+}
+
+} // namespace
+
+Command FrontendCall::words(const Command &More) const {
+  Command Words = {Program, "-cc1"};
+  for (const Argument &A : Arguments)
+    append_range(Words, A.Words);
+  append_range(Words, More);
+  return Words;
+}
+
+StringRef Job::output() const {
+  if (Frontend)
+    return Frontend->value(OPT_o);
+  for (auto [Index, Word] : enumerate(Words)) {
+    if (Word == "-o" && Index + 1 < Words.size())
+      return Words[Index + 1];
+    if (Word.starts_with("-output="))
+      return StringRef(Word).split('=').second;
+  }
+  return "";
+}
+
+std::optional<JobList> listJobs(const Command &Words, Scratch &Temporary) {
+  Command Ask = Words;
+  Ask.insert(Ask.begin() + 1, "-###");
+  std::string Listing = Temporary.newFile(".jobs");
+  std::optional<Exit> Ended =
+      expectedToOptional(run(Ask, {"/dev/null", Listing}));
+  if (!Ended || Ended->Status != 0)
+    return std::nullopt;
+
+  JobList List;
+  std::string Text = readFile(Listing);
+  for (StringRef Rest = Text; !Rest.empty();) {
+    if (Rest.starts_with(" \"")) {
+      Command Next = takeCommand(Rest);
+      List.Jobs.push_back({Next, readFrontendCall(Next)});
+      continue;
+    }
+    auto [Line, After] = Rest.split('\n');
+    // A job too long for one command needs a response file that is gone.
+    if (Line.starts_with(" Arguments passed via response file"))
+      return std::nullopt;
+    if (!isBanner(Line))
+      List.Messages += (Line + "\n").str();
+    Rest = After;
+  }
+  if (List.Jobs.empty())
+    return std::nullopt;
+  return List;
+}
+
+} // namespace wavecc

@@ -1,0 +1,17 @@
+//===- Runner.h - Carry out a plan ----------------------------------------===//
+
+#ifndef WAVECC_DRIVER_JOBS_RUNNER_H
+#define WAVECC_DRIVER_JOBS_RUNNER_H
+
+#include "driver/Plan.h"
+#include "driver/Process.h"
+
+namespace wavecc {
+
+/// Returns the exit status.
+llvm::Expected<int> runPlan(const Plan &Planned, const CommandLine &Line,
+                            const Installation &Found, Scratch &Temporary);
+
+} // namespace wavecc
+
+#endif // WAVECC_DRIVER_JOBS_RUNNER_H
