@@ -4,6 +4,7 @@
 #define WAVECC_RUNTIME_MACHINE_COUNTERS_H
 
 #include <cstdint>
+#include <initializer_list>
 
 namespace wavecc::sim {
 

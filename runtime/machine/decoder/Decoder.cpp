@@ -1,0 +1,349 @@
+//===- Decoder.cpp - From bytes to instructions ---------------------------===//
+//
+// LLVM's disassembler gives the opcode's name, the registers and the constants.
+// It does not export which operand is which modifier, so those are read from
+// the instruction's words, where each encoding has them in a fixed place.
+//===----------------------------------------------------------------------===//
+
+#include "runtime/machine/decoder/Decoder.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCExpr.h"
+#include "llvm/MC/MCInst.h"
+#include "llvm/MC/MCInstPrinter.h"
+#include "llvm/MC/MCInstrInfo.h"
+#include "llvm/MC/MCRegisterInfo.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/MCTargetOptions.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include <map>
+#include <mutex>
+
+using namespace llvm;
+
+namespace wavecc::sim {
+
+struct Decoder::Disassembler {
+  Triple Hsa{"amdgcn-amd-amdhsa"};
+  const llvm::Target *Backend;
+  std::unique_ptr<MCRegisterInfo> Registers;
+  std::unique_ptr<MCAsmInfo> Asm;
+  std::unique_ptr<MCInstrInfo> Opcodes;
+  std::unique_ptr<MCSubtargetInfo> Subtarget;
+  std::unique_ptr<MCContext> Context;
+  std::unique_ptr<MCDisassembler> Reader;
+  /// LLVM's disassembler keeps state while it reads an instruction.
+  std::mutex Lock;
+
+  /// Returns the size, or zero.
+  uint64_t read(ArrayRef<uint8_t> Image, uint64_t Address, MCInst &Inst) {
+    if (Address >= Image.size() || Address % 4)
+      return 0;
+    std::lock_guard Guard(Lock);
+    uint64_t Size = 0;
+    auto Status = Reader->getInstruction(Inst, Size, Image.drop_front(Address),
+                                         Address, nulls());
+    return Status == MCDisassembler::Fail ? 0 : Size;
+  }
+};
+
+Decoder::Decoder(const Target &T, unsigned Lanes)
+    : Gpu(T), Mc(std::make_unique<Disassembler>()) {
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUDisassembler();
+  std::string Ignored;
+  const llvm::Target *Backend = TargetRegistry::lookupTarget(Mc->Hsa, Ignored);
+  Mc->Backend = Backend;
+  Mc->Registers.reset(Backend->createMCRegInfo(Mc->Hsa));
+  Mc->Asm.reset(
+      Backend->createMCAsmInfo(*Mc->Registers, Mc->Hsa, MCTargetOptions()));
+  Mc->Opcodes.reset(Backend->createMCInstrInfo());
+  Mc->Subtarget.reset(Backend->createMCSubtargetInfo(
+      Mc->Hsa, T.Name, Lanes == 64 ? "+wavefrontsize64" : "+wavefrontsize32"));
+  Mc->Context = std::make_unique<MCContext>(
+      Mc->Hsa, Mc->Asm.get(), Mc->Registers.get(), Mc->Subtarget.get());
+  Mc->Reader.reset(Backend->createMCDisassembler(*Mc->Subtarget, *Mc->Context));
+}
+
+const Decoder &Decoder::get(const Target &T, unsigned Lanes) {
+  // Never destroyed: a program may launch kernels while it exits.
+  static auto &Decoders =
+      *new std::map<std::pair<Generation, unsigned>, const Decoder *>;
+  static std::mutex Lock;
+  std::lock_guard Guard(Lock);
+  const Decoder *&D = Decoders[{T.Gen, Lanes}];
+  if (!D)
+    D = new Decoder(T, Lanes);
+  return *D;
+}
+
+/// V_ADD_F32_e32_vi gives V_ADD_F32. Some gfx11 names hold the operation twice,
+/// as in V_ADD_NC_I16V_ADD_I16_t16_e64_gfx11.
+static StringRef stripEncoding(StringRef Name) {
+  Name = Name.take_until(isLower).rtrim('_');
+  for (size_t I = 1; I < Name.size(); ++I)
+    if (isDigit(Name[I - 1]) && Name.substr(I).starts_with("V_"))
+      return Name.substr(I);
+  return Name;
+}
+
+static Unit findUnit(StringRef Name, uint32_t FirstWord) {
+  bool IsSopp = FirstWord >> 23 == 0x17f;
+  return StringSwitch<Unit>(Name)
+      .Cases({"S_BRANCH", "S_CALL_B64", "S_SETPC_B64", "S_SWAPPC_B64"},
+             Unit::Branch)
+      .StartsWith("S_CBRANCH_", Unit::Branch)
+      .StartsWith("S_WAITCNT", Unit::Control)
+      .StartsWith("V_", Unit::Vector)
+      .StartsWith("DS_", Unit::Lds)
+      .StartsWith("FLAT_", Unit::Flat)
+      .StartsWith("GLOBAL_", Unit::Global)
+      .StartsWith("SCRATCH_", Unit::Scratch)
+      .StartsWith("BUFFER_", Unit::Buffer)
+      .StartsWith("S_LOAD_", Unit::ScalarMemory)
+      .StartsWith("S_BUFFER_", Unit::ScalarMemory)
+      .StartsWith("S_DCACHE_", Unit::ScalarMemory)
+      .StartsWith("S_GL1_", Unit::ScalarMemory)
+      .StartsWith("S_MEM", Unit::ScalarMemory)
+      .StartsWith("S_", IsSopp ? Unit::Control : Unit::Scalar)
+      .Default(Unit::Other);
+}
+
+static Operand parseRegister(StringRef Name, bool IsResult) {
+  struct File {
+    StringRef Prefix;
+    Operand::KindType Kind;
+    uint16_t First;
+  };
+  for (const File &F : {File{"VGPR", Operand::Vector, 0},
+                        File{"AGPR", Operand::Vector, FirstAgpr},
+                        File{"SGPR", Operand::Scalar, 0},
+                        File{"TTMP", Operand::Scalar, sreg::Ttmp}}) {
+    StringRef Rest = Name;
+    unsigned Number = 0;
+    if (Rest.consume_front(F.Prefix) && !Rest.consumeInteger(10, Number))
+      return {.Kind = F.Kind,
+              .Index = uint16_t(F.First + Number),
+              .Dwords = uint8_t(Name.count(F.Prefix)),
+              .High = Name.ends_with("_HI16")};
+  }
+  if (Name.starts_with("SGPR_NULL"))
+    return IsResult ? Operand::scalar(sreg::Sink) : Operand::constant(0);
+
+  Name = stripEncoding(Name);
+  bool IsHigh = Name.consume_back("_HI");
+  uint8_t Dwords = IsHigh || Name.consume_back("_LO") ? 1 : 2;
+  auto Aperture = [](uint64_t Upper, uint32_t Lower) {
+    return Operand::constant(Upper << 32 | Lower);
+  };
+  return StringSwitch<Operand>(Name)
+      .Case("VCC", Operand::scalar(sreg::Vcc + IsHigh, Dwords))
+      .Case("EXEC", Operand::scalar(sreg::Exec + IsHigh, Dwords))
+      .Case("FLAT_SCR", Operand::scalar(sreg::FlatScratch + IsHigh, Dwords))
+      .Case("M0", Operand::scalar(sreg::M0))
+      .Case("SRC_SCC", Operand::scalar(sreg::Scc))
+      .Case("SRC_SHARED_BASE", Aperture(SharedAperture, 0))
+      .Case("SRC_SHARED_LIMIT", Aperture(SharedAperture, ~0u))
+      .Case("SRC_PRIVATE_BASE", Aperture(PrivateAperture, 0))
+      .Case("SRC_PRIVATE_LIMIT", Aperture(PrivateAperture, ~0u))
+      .Default({.Kind = Operand::Unknown});
+}
+
+namespace {
+
+/// The bits of an instruction, numbered as in AMD's manuals.
+struct Words {
+  uint32_t Word[3] = {};
+
+  uint32_t field(unsigned First, unsigned Width) const {
+    return Word[First / 32] >> First % 32 & maskTrailingOnes<uint32_t>(Width);
+  }
+  bool bit(unsigned Position) const { return field(Position, 1); }
+};
+
+} // namespace
+
+static void readVop3(const Words &Bits, Instruction &I) {
+  // With a second result, its register takes the place of abs and op_sel.
+  bool HasSelects = I.Results.size() < 2;
+  I.Clamp = Bits.bit(15);
+  I.OpSel = HasSelects ? Bits.field(11, I.IsPacked ? 3 : 4) : 0;
+  if (!I.IsPacked)
+    I.OutputModifier = Bits.field(59, 2);
+  if (I.OpSel & 8 && !I.Results.empty())
+    I.Results[0].High = true;
+  for (auto [N, Source] : enumerate(I.Sources)) {
+    Source.High |= I.OpSel >> N & 1;
+    Source.Neg = Bits.bit(61 + N);
+    (I.IsPacked ? Source.NegForHigh : Source.Abs) =
+        HasSelects && Bits.bit(8 + N);
+    Source.HighForHigh = I.IsPacked && Bits.bit(N == 2 ? 14 : 59 + N);
+    unsigned Code = Bits.field(32 + 9 * N, 9);
+    Source.IsInlineFloat = Code >= 240 && Code <= 248;
+  }
+}
+
+static void readSdwa(const Words &Bits, Instruction &I) {
+  auto ReadSelect = [&](unsigned First) {
+    return std::min(Select(Bits.field(First, 3)), Select::Dword);
+  };
+  for (auto [N, Source] : enumerate(I.Sources)) {
+    unsigned First = 48 + 8 * N;
+    Source.Part = ReadSelect(First);
+    Source.SignExtend = Bits.bit(First + 3);
+    Source.Neg = Bits.bit(First + 4);
+    Source.Abs = Bits.bit(First + 5);
+  }
+  if (I.Results.empty() || I.Name.starts_with("V_CMP") ||
+      I.Name.ends_with("FP8") || I.Name.ends_with("BF8"))
+    return;
+  I.Results[0].Part = ReadSelect(40);
+  I.Unused = std::min(UnusedBits(Bits.field(43, 2)), UnusedBits::Preserve);
+  I.Clamp = Bits.bit(45);
+  I.OutputModifier = Bits.field(46, 2);
+}
+
+static void readDpp(const Words &Bits, bool IsVop3, Instruction &I) {
+  unsigned Last = (I.Size - 4) * 8;
+  if (I.Dpp.Kind == DppControl::Dpp8) {
+    I.Dpp.Pattern = Bits.field(Last + 8, 24);
+    I.Dpp.BoundControl = true;
+    I.Dpp.FetchInactive = Bits.field(Last - 32, 9) == 0xea;
+    return;
+  }
+  I.Dpp.Pattern = Bits.field(Last + 8, 9);
+  I.Dpp.FetchInactive = Bits.bit(Last + 18);
+  I.Dpp.BoundControl = Bits.bit(Last + 19);
+  I.Dpp.BankMask = Bits.field(Last + 24, 4);
+  I.Dpp.RowMask = Bits.field(Last + 28, 4);
+  if (IsVop3)
+    return;
+  for (auto [N, Source] : enumerate(I.Sources)) {
+    Source.Neg = Bits.bit(Last + 20 + 2 * N);
+    Source.Abs = Bits.bit(Last + 21 + 2 * N);
+  }
+}
+
+static void readMemoryFields(const Words &Bits, bool IsGfx11, Instruction &I) {
+  switch (I.Pipe) {
+  case Unit::ScalarMemory:
+    if (I.Name.ends_with("_IMM"))
+      I.Offset = SignExtend32<21>(Bits.field(32, 21));
+    I.Coherent = Bits.bit(IsGfx11 ? 14 : 16);
+    break;
+  case Unit::Lds:
+    I.Offset = Bits.field(0, 16);
+    I.UsesGds = Bits.bit(IsGfx11 ? 17 : 16);
+    break;
+  case Unit::Buffer:
+    I.Offset = Bits.field(0, 12);
+    I.Coherent = Bits.field(14, 2);
+    break;
+  default:
+    I.Offset = I.Pipe == Unit::Flat ? int32_t(Bits.field(0, 12))
+                                    : SignExtend32<13>(Bits.field(0, 13));
+    I.Coherent = IsGfx11 ? Bits.bit(14) : Bits.bit(16) || Bits.bit(25);
+  }
+}
+
+/// With \p HasModifiers, immediates that cannot be registers are left out.
+static void readOperands(const MCInst &Inst, const MCInstrDesc &Desc,
+                         const MCRegisterInfo &Registers, bool HasModifiers,
+                         Instruction &I) {
+  unsigned Count = std::min(Inst.getNumOperands(), Desc.getNumOperands());
+  for (unsigned N = 0; N < Count; ++N) {
+    const MCOperand &Op = Inst.getOperand(N);
+    bool IsResult = N < Desc.getNumDefs();
+    bool IsAbsent = Op.isReg() && !Op.getReg();
+    bool IsDppOldValue = I.Dpp.Kind && N == Desc.getNumDefs() && !Op.isReg();
+    if (IsAbsent || IsDppOldValue ||
+        Desc.getOperandConstraint(N, MCOI::TIED_TO) >= 0 ||
+        (HasModifiers && !Op.isReg() && Desc.operands()[N].RegClass < 0))
+      continue;
+    auto &List = IsResult ? I.Results : I.Sources;
+    if (Op.isReg()) {
+      List.push_back(parseRegister(Registers.getName(Op.getReg()), IsResult));
+      continue;
+    }
+    int64_t Value = 0;
+    if (Op.isImm())
+      Value = Op.getImm();
+    else if (Op.isExpr())
+      Op.getExpr()->evaluateAsAbsolute(Value);
+    // Only signed 64-bit operands extend a literal's sign.
+    if (I.Name.contains("_I64") && isUInt<32>(Value))
+      Value = SignExtend64<32>(Value);
+    List.push_back(Operand::constant(Value));
+  }
+}
+
+std::optional<Instruction> Decoder::decode(ArrayRef<uint8_t> Image,
+                                           uint64_t Address) const {
+  MCInst Inst;
+  Instruction I;
+  I.Address = Address;
+  I.Size = Mc->read(Image, Address, Inst);
+  if (!I.Size)
+    return std::nullopt;
+  Words Bits;
+  std::memcpy(Bits.Word, &Image[Address],
+              std::min<size_t>(I.Size, sizeof Bits.Word));
+
+  StringRef FullName = Mc->Opcodes->getName(Inst.getOpcode());
+  const MCInstrDesc &Desc = Mc->Opcodes->get(Inst.getOpcode());
+  I.Name = stripEncoding(FullName);
+  I.Pipe = findUnit(I.Name, Bits.Word[0]);
+  const MCSchedModel &Model = Mc->Subtarget->getSchedModel();
+  const MCSchedClassDesc &Class = *Model.getSchedClassDesc(Desc.SchedClass);
+  if (Class.isValid() && !Class.isVariant())
+    I.Latency = MCSchedModel::computeInstrLatency(*Mc->Subtarget, Class);
+
+  if (I.Pipe != Unit::Vector) {
+    readOperands(Inst, Desc, *Mc->Registers, I.isMemory(), I);
+    if (I.isMemory())
+      readMemoryFields(Bits, Gpu.isGfx11(), I);
+    return I;
+  }
+
+  if (FullName.starts_with("V_DUAL_"))
+    I.DualName = stripEncoding(FullName.split("_X_").second);
+  bool IsVop3 = Bits.bit(31) && I.DualName.empty();
+  bool IsSdwa = FullName.contains("_sdwa");
+  I.IsPacked =
+      Gpu.isGfx11() ? Bits.field(24, 8) == 0xcc : Bits.field(23, 9) == 0x1a7;
+  I.IsVop3Only = IsVop3 && !FullName.contains("_e64");
+  if (FullName.contains("_dpp"))
+    I.Dpp.Kind =
+        FullName.contains("_dpp8") ? DppControl::Dpp8 : DppControl::Dpp16;
+  readOperands(Inst, Desc, *Mc->Registers, IsVop3 || IsSdwa || I.Dpp.Kind, I);
+  // Matrix instructions use the modifiers' bits for other things.
+  if (I.Sources.size() > 3 && I.DualName.empty())
+    return I;
+  if (IsVop3)
+    readVop3(Bits, I);
+  if (IsSdwa)
+    readSdwa(Bits, I);
+  if (I.Dpp.Kind)
+    readDpp(Bits, IsVop3, I);
+  I.Dpp.FetchInactive &= Gpu.isGfx11();
+  return I;
+}
+
+std::string Decoder::print(ArrayRef<uint8_t> Image, uint64_t Address) const {
+  MCInst Inst;
+  if (!Mc->read(Image, Address, Inst))
+    return "";
+  std::unique_ptr<MCInstPrinter> Printer(Mc->Backend->createMCInstPrinter(
+      Mc->Hsa, 0, *Mc->Asm, *Mc->Opcodes, *Mc->Registers));
+  std::string Text;
+  raw_string_ostream OS(Text);
+  Printer->printInst(&Inst, Address, "", *Mc->Subtarget, OS);
+  return StringRef(Text).trim().str();
+}
+
+} // namespace wavecc::sim

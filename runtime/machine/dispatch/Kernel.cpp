@@ -1,0 +1,230 @@
+//===- Kernel.cpp - The state in which a launch's waves start -------------===//
+
+#include "runtime/machine/dispatch/Kernel.h"
+#include "llvm/Support/AMDHSAKernelDescriptor.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+using namespace llvm::amdhsa;
+
+namespace wavecc::sim {
+namespace {
+
+/// hsa_kernel_dispatch_packet_t.
+struct DispatchPacket {
+  uint16_t Header;
+  uint16_t Dimensions;
+  uint16_t Block[4];
+  uint32_t Grid[3];
+  uint32_t ScratchBytes;
+  uint32_t LdsBytes;
+  uint64_t Descriptor;
+  uint64_t Arguments;
+};
+
+/// The pages of Kernel::Constants.
+enum : unsigned { PacketPage, QueuePage, ArgumentsPage };
+
+} // namespace
+
+/// A wave's scratch size is a 13-bit count of kilobytes.
+constexpr uint64_t MaxScratchBytesPerWave = 8191 * 1024;
+constexpr uint32_t MaxArgumentBytes = 1 << 24;
+
+static Error badKernel(const Launch &L, const Twine &Problem) {
+  return make_error<Fault>(
+      FaultKind::BadCode,
+      ("cannot start " + L.KernelName + ": " + Problem).str());
+}
+
+Range Kernel::constants() const {
+  return {reinterpret_cast<uint64_t>(Constants.data()),
+          Constants.size() * sizeof(Page)};
+}
+
+void Kernel::writeConstants(size_t ArgumentBytes) {
+  const Launch &L = Request;
+  // The compiler may read a little way past the last argument.
+  constexpr size_t Slack = 64;
+  Constants.resize(ArgumentsPage +
+                   divideCeil(ArgumentBytes + Slack, sizeof(Page)));
+  auto *Arguments = reinterpret_cast<uint8_t *>(&Constants[ArgumentsPage]);
+  std::ranges::copy(L.Arguments, Arguments);
+
+  constexpr uint16_t KernelDispatch = 2;
+  DispatchPacket Packet = {
+      KernelDispatch,
+      uint16_t(L.Dimensions),
+      {uint16_t(L.Block[0]), uint16_t(L.Block[1]), uint16_t(L.Block[2])},
+      {L.Grid[0], L.Grid[1], L.Grid[2]},
+      ScratchBytes,
+      LdsBytes,
+      reinterpret_cast<uint64_t>(L.Descriptor),
+      reinterpret_cast<uint64_t>(Arguments)};
+  std::memcpy(&Constants[PacketPage], &Packet, sizeof Packet);
+
+  constexpr size_t AperturesInQueue = 0x40;
+  constexpr uint32_t Apertures[] = {SharedAperture, PrivateAperture};
+  std::memcpy(Constants[QueuePage].Bytes + AperturesInQueue, Apertures,
+              sizeof Apertures);
+}
+
+static Mode initialMode(uint32_t Resources1) {
+  constexpr unsigned RoundingAndDenormals = 0xff;
+  return {
+      (Resources1 >> COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT &
+       RoundingAndDenormals) |
+      AMDHSA_BITS_GET(Resources1,
+                      COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP)
+          << 8 |
+      AMDHSA_BITS_GET(Resources1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE)
+          << 9};
+}
+
+/// \p Pages is the address of Kernel::Constants, and \p PageBytes their size.
+static void appendUserSgprs(const kernel_descriptor_t &D, uint64_t Pages,
+                            size_t PageBytes, uint32_t ScratchBytes,
+                            SmallVectorImpl<uint32_t> &Sgprs) {
+  auto Offer = [&](unsigned Property, ArrayRef<uint32_t> Words) {
+    if (D.kernel_code_properties & Property)
+      append_range(Sgprs, Words);
+  };
+  auto OfferPage = [&](unsigned Property, unsigned Page) {
+    uint64_t Address = Pages + Page * PageBytes;
+    Offer(Property, {Lo_32(Address), Hi_32(Address)});
+  };
+  Offer(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_BUFFER,
+        ScratchDescriptor);
+  OfferPage(KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_PTR, PacketPage);
+  OfferPage(KERNEL_CODE_PROPERTY_ENABLE_SGPR_QUEUE_PTR, QueuePage);
+  OfferPage(KERNEL_CODE_PROPERTY_ENABLE_SGPR_KERNARG_SEGMENT_PTR,
+            ArgumentsPage);
+  Offer(KERNEL_CODE_PROPERTY_ENABLE_SGPR_DISPATCH_ID, {0, 0});
+  Offer(KERNEL_CODE_PROPERTY_ENABLE_SGPR_FLAT_SCRATCH_INIT, {0, 0});
+  Offer(KERNEL_CODE_PROPERTY_ENABLE_SGPR_PRIVATE_SEGMENT_SIZE, {ScratchBytes});
+}
+
+Expected<std::unique_ptr<Kernel>> Kernel::prepare(const Launch &L) {
+  std::unique_ptr<Kernel> K(new Kernel(L));
+  const Target &Gpu = K->Code.Gpu;
+  kernel_descriptor_t D;
+  uint64_t Address =
+      reinterpret_cast<uint64_t>(L.Descriptor) - K->Code.loadAddress();
+  if (Address > K->Code.Image.size() ||
+      K->Code.Image.size() - Address < sizeof D)
+    return badKernel(L, "its descriptor lies outside the code object");
+  std::memcpy(&D, L.Descriptor, sizeof D);
+
+  bool IsWave32 =
+      D.kernel_code_properties & KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32;
+  K->Lanes = IsWave32 && Gpu.isGfx11() ? 32 : 64;
+  unsigned Granules =
+      1 + AMDHSA_BITS_GET(D.compute_pgm_rsrc1,
+                          COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT);
+  K->Vgprs = Granules * (Gpu.isGfx11() && !IsWave32 ? 4 : 8);
+  K->Resources2 = D.compute_pgm_rsrc2;
+
+  uint64_t Lds = uint64_t(D.group_segment_fixed_size) + L.DynamicLdsBytes;
+  uint64_t Scratch = alignTo(D.private_segment_fixed_size, 4);
+  uint64_t MaxScratch = alignDown(MaxScratchBytesPerWave / Gpu.WaveSize, 4);
+  uint64_t Threads = uint64_t(L.Block[0]) * L.Block[1] * L.Block[2];
+  if (Lds > Target::MaxLdsBytesPerBlock)
+    return badKernel(L, "it needs " + Twine(Lds) + " bytes of LDS");
+  if (Scratch > MaxScratch)
+    return badKernel(L, "it needs " + Twine(Scratch) +
+                            " bytes of scratch for each thread");
+  if (!Threads || Threads > Target::MaxThreadsPerBlock)
+    return badKernel(L, "a block cannot have " + Twine(Threads) + " threads");
+  if (D.kernarg_size > MaxArgumentBytes)
+    return badKernel(L,
+                     "its arguments take " + Twine(D.kernarg_size) + " bytes");
+  if (D.kernel_code_properties & KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK)
+    Scratch = std::min(Scratch + alignTo(L.DynamicStackBytes, 4), MaxScratch);
+  K->LdsBytes = Lds;
+  K->ScratchBytes = Scratch;
+
+  K->Blocks = 1;
+  for (unsigned N = 0; N < 3; ++N) {
+    K->GridInBlocks[N] = divideCeil(L.Grid[N], L.Block[N]);
+    K->Blocks = SaturatingMultiply<uint64_t>(K->Blocks, K->GridInBlocks[N]);
+  }
+
+  unsigned Preloaded =
+      AMDHSA_BITS_GET(D.kernarg_preload, KERNARG_PRELOAD_SPEC_LENGTH);
+  unsigned FirstPreloaded =
+      AMDHSA_BITS_GET(D.kernarg_preload, KERNARG_PRELOAD_SPEC_OFFSET);
+  K->writeConstants(std::max<size_t>(
+      {L.Arguments.size(), D.kernarg_size, 4 * (FirstPreloaded + Preloaded)}));
+  appendUserSgprs(D, K->constants().Begin, sizeof(Page), Scratch, K->UserSgprs);
+  auto *Arguments =
+      reinterpret_cast<const uint32_t *>(&K->Constants[ArgumentsPage]);
+  append_range(K->UserSgprs, ArrayRef(Arguments + FirstPreloaded, Preloaded));
+  K->UserSgprs.resize(AMDHSA_BITS_GET(
+      D.compute_pgm_rsrc2, COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT));
+
+  // A kernel with preloaded arguments starts with code for firmware without.
+  constexpr uint64_t CompatibilityBytes = 256;
+  K->Entry = &K->Code.blockAt(Address + D.kernel_code_entry_byte_offset +
+                                  (Preloaded ? CompatibilityBytes : 0),
+                              initialMode(D.compute_pgm_rsrc1), K->Lanes);
+  return K;
+}
+
+Index3 Kernel::blockIndex(uint64_t Number) const {
+  if (Number < GridInBlocks[0])
+    return {uint32_t(Number), 0, 0};
+  uint64_t Row = Number / GridInBlocks[0];
+  return {uint32_t(Number % GridInBlocks[0]), uint32_t(Row % GridInBlocks[1]),
+          uint32_t(Row / GridInBlocks[1])};
+}
+
+Index3 Kernel::blockSize(const Index3 &Block) const {
+  Index3 Size;
+  for (unsigned N = 0; N < 3; ++N)
+    Size[N] = std::min(Request.Block[N],
+                       Request.Grid[N] - Block[N] * Request.Block[N]);
+  return Size;
+}
+
+std::vector<uint32_t> Kernel::packThreadIds(const Index3 &Size) {
+  std::vector<uint32_t> Ids;
+  Ids.reserve(Size[0] * Size[1] * Size[2]);
+  for (uint32_t Z = 0; Z < Size[2]; ++Z)
+    for (uint32_t Y = 0; Y < Size[1]; ++Y)
+      for (uint32_t X = 0; X < Size[0]; ++X)
+        Ids.push_back(X | Y << 10 | Z << 20);
+  return Ids;
+}
+
+Index3 Kernel::unpackThreadId(uint32_t Packed) {
+  return {Packed & 1023, Packed >> 10 & 1023, Packed >> 20};
+}
+
+void Kernel::startWave(Wave &W, const Index3 &Block, unsigned Number,
+                       unsigned Waves, ArrayRef<uint32_t> Ids) const {
+  W.Lanes = Lanes;
+  W.LaneMask = maskTrailingOnes<uint64_t>(Lanes);
+  W.LdsBytes = LdsBytes;
+  W.ScratchBytes = ScratchBytes;
+
+  uint32_t *Sgpr = std::ranges::copy(UserSgprs, W.Sgpr).out;
+  for (unsigned N = 0; N < 3; ++N)
+    if (Resources2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X << N)
+      *Sgpr++ = Block[N];
+  if (Resources2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO)
+    *Sgpr++ = uint32_t(Number == 0) << 31 | Number << 20 | Waves;
+  // The wave's offset into scratch, where the target has one.
+  *Sgpr = 0;
+
+  Ids = Ids.drop_front(Number * Lanes).take_front(Lanes);
+  W.write(sgprRef(sreg::Exec), maskTrailingOnes<uint64_t>(Ids.size()));
+  // Only the dimensions that the kernel asks for are filled in.
+  unsigned Dimensions =
+      1 +
+      AMDHSA_BITS_GET(Resources2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
+  auto Wanted = maskTrailingOnes<uint32_t>(10 * std::min(Dimensions, 3u));
+  for (size_t Lane = 0, End = Ids.size(); Lane < End; ++Lane)
+    W.Vgpr[0][Lane] = Ids[Lane] & Wanted;
+}
+
+} // namespace wavecc::sim

@@ -1,0 +1,59 @@
+//===- Kernel.h - The state in which a launch's waves start ---------------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_DISPATCH_KERNEL_H
+#define WAVECC_RUNTIME_MACHINE_DISPATCH_KERNEL_H
+
+#include "runtime/machine/Launch.h"
+#include "runtime/machine/checks/Report.h"
+#include "runtime/machine/dispatch/Program.h"
+
+namespace wavecc::sim {
+
+/// A kernel descriptor, read for one launch.
+class Kernel {
+public:
+  static llvm::Expected<std::unique_ptr<Kernel>> prepare(const Launch &L);
+
+  Index3 blockIndex(uint64_t Number) const;
+  /// Smaller than the launch's block at the far edges of the grid.
+  Index3 blockSize(const Index3 &Block) const;
+
+  /// The work-item IDs of a block's threads, packed as v0 has them.
+  static std::vector<uint32_t> packThreadIds(const Index3 &Size);
+  static Index3 unpackThreadId(uint32_t Packed);
+
+  /// Sets the registers of wave \p Number of \p Block, whose threads are \p
+  /// Ids.
+  void startWave(Wave &W, const Index3 &Block, unsigned Number, unsigned Waves,
+                 llvm::ArrayRef<uint32_t> Ids) const;
+
+  /// The dispatch packet, the queue and the arguments.
+  Range constants() const;
+
+  const Launch &Request;
+  Program &Code;
+  const LinkedBlock *Entry = nullptr;
+  unsigned Lanes = 0;
+  /// How many the kernel may use, from v0.
+  unsigned Vgprs = 0;
+  uint32_t LdsBytes = 0;
+  uint32_t ScratchBytes = 0;
+  Index3 GridInBlocks = {};
+  uint64_t Blocks = 0;
+
+private:
+  struct alignas(256) Page {
+    uint8_t Bytes[256];
+  };
+
+  explicit Kernel(const Launch &L) : Request(L), Code(L.Image->program()) {}
+  void writeConstants(size_t ArgumentBytes);
+
+  std::vector<Page> Constants;
+  llvm::SmallVector<uint32_t, 32> UserSgprs;
+  uint32_t Resources2 = 0;
+};
+
+} // namespace wavecc::sim
+
+#endif

@@ -1,0 +1,92 @@
+//===- Program.cpp - The blocks of a code object, made when first reached -===//
+
+#include "runtime/machine/dispatch/Program.h"
+#include "runtime/machine/CodeImage.h"
+#include "runtime/machine/counters/Cost.h"
+#include "runtime/machine/decoder/Decoder.h"
+#include "llvm/ADT/STLExtras.h"
+
+namespace wavecc::sim {
+
+/// Blocks overlap where a branch enters the middle of another, so long ones are
+/// cut at common addresses.
+constexpr uint64_t BlockSpan = 4096;
+/// Makes a wave that spins give way soon.
+constexpr int32_t PollWeight = 256;
+
+/// Which dwords of \p Load's result the rest of its block reads.
+static uint8_t findUsedDwords(const Block &B, const Instruction &Load) {
+  if (Load.Results.empty())
+    return 0;
+  unsigned Used = 0, Live = ~0u;
+  auto Touched = [&](llvm::ArrayRef<Operand> Operands) {
+    unsigned Dwords = 0;
+    Operand Dword = Load.Results[0];
+    Dword.Dwords = 1;
+    for (unsigned N = 0; N < Load.Results[0].Dwords; ++N, ++Dword.Index)
+      for (const Operand &O : Operands)
+        Dwords |= O.overlaps(Dword) << N;
+    return Dwords;
+  };
+  for (const Instruction &I : B.Instructions) {
+    if (I.Address <= Load.Address)
+      continue;
+    Used |= Touched(I.Sources) & Live;
+    Live &= ~Touched(I.Results);
+  }
+  return Used;
+}
+
+void Program::translate(LinkedBlock &B, unsigned Lanes) {
+  const Decoder &Disassembler = Decoder::get(Gpu, Lanes);
+  Emitter E(Gpu, Lanes, loadAddress(), B.EntryMode, Constants, B);
+  B.Targets[0] = B.Address;
+  for (bool Continues = true;
+       Continues && B.Targets[0] / BlockSpan == B.Address / BlockSpan;) {
+    if (std::optional<Instruction> I =
+            Disassembler.decode(Image, B.Targets[0])) {
+      Continues = E.append(std::move(*I));
+    } else {
+      B.How = Exit::Undecodable;
+      Continues = false;
+    }
+  }
+  for (MemoryOp &Op : B.MemoryOps)
+    if (Op.Kind == Access::Load && Op.Source->Pipe != Unit::ScalarMemory)
+      Op.UsedDwords = findUsedDwords(B, *Op.Source);
+
+  static std::atomic<uint64_t> LastId;
+  B.Id = ++LastId;
+  B.TouchesMemory = llvm::any_of(B.Instructions, [](const Instruction &I) {
+    return I.isMemory() || I.Name.starts_with("S_SENDMSG_RTN");
+  });
+  B.Cost = countBlock(B, Gpu, Lanes);
+  B.Weight = B.Cost.Total + (B.Polls ? PollWeight : 0);
+}
+
+const LinkedBlock &Program::blockAt(uint64_t Address, Mode Entry,
+                                    unsigned Lanes) {
+  std::lock_guard Guard(Lock);
+  auto [It, IsNew] = Blocks.try_emplace({Address, Entry.Bits, Lanes});
+  LinkedBlock &B = It->second;
+  if (IsNew) {
+    B.Address = Address;
+    B.EntryMode = Entry;
+    translate(B, Lanes);
+  }
+  return B;
+}
+
+CodeImage::CodeImage(std::unique_ptr<Program> Code) : Code(std::move(Code)) {}
+CodeImage::~CodeImage() = default;
+
+llvm::Expected<std::unique_ptr<CodeImage>>
+CodeImage::create(const Target &T, llvm::ArrayRef<uint8_t> Loaded,
+                  llvm::StringRef Elf) {
+  if (Loaded.empty())
+    return llvm::createStringError("the code object loads nothing");
+  return std::unique_ptr<CodeImage>(
+      new CodeImage(std::make_unique<Program>(T, Loaded, Elf)));
+}
+
+} // namespace wavecc::sim

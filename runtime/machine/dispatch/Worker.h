@@ -1,0 +1,75 @@
+//===- Worker.h - One host thread's share of a launch ---------------------===//
+//
+// A worker runs one block at a time, and its waves in turn. Only when they keep
+// waiting for memory to change does it start more blocks beside them, since one
+// of those may be what they wait for.
+//===----------------------------------------------------------------------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_DISPATCH_WORKER_H
+#define WAVECC_RUNTIME_MACHINE_DISPATCH_WORKER_H
+
+#include "runtime/machine/dispatch/Grid.h"
+#include "runtime/machine/dispatch/Workgroup.h"
+
+namespace wavecc::sim {
+
+/// What a thread keeps from one launch to the next.
+struct WorkerCache {
+  std::unique_ptr<Workgroup> SpareGroup;
+  WaitCheck Waits;
+  uint64_t Clock = 0;
+};
+
+class Worker {
+public:
+  Worker(Grid &G, WorkerCache &Cache);
+
+  /// Returns when no block is left. Calls \p OnLongRun once, if the launch
+  /// turns out to be worth more threads.
+  void run(llvm::function_ref<void()> OnLongRun);
+
+private:
+  bool admit();
+  void runRound();
+  void runTurn(Workgroup &Group);
+  int32_t runSlice(Workgroup &Group, ScheduledWave &W);
+  bool leaveBlock(Workgroup &Group, ScheduledWave &W, const LinkedBlock &B);
+  const LinkedBlock &jumpTarget(Wave &W);
+  void stop(FaultKind Kind, const llvm::Twine &Headline, const Workgroup &Group,
+            const ScheduledWave &W, uint64_t Pc,
+            const llvm::Twine &Details = "");
+  void relieveWaiting();
+  void watchForDeadlock();
+  void reportDeadlock();
+
+  Grid &G;
+  const Kernel &K;
+  WorkerCache &Cache;
+  unsigned Number;
+  MemoryPort Port;
+  Counters Counted;
+  MemoryActivity Activity;
+  uint64_t Charged = 0;
+
+  std::vector<std::unique_ptr<Workgroup>> Resident;
+  size_t MaxResident;
+  /// Blocks that are this worker's but have not started.
+  uint64_t NextBlock = 0, BlocksInHand = 0;
+  std::array<const LinkedBlock *, 256> JumpTargets = {};
+
+  // What happened in the current round.
+  bool Polled = false, Advanced = false;
+  unsigned Impatience = 0;
+  bool HasWaited = false;
+
+  /// Brent's search for a cycle among the states of the resident blocks.
+  struct CycleSearch {
+    uint64_t QuietRounds = 0;
+    uint64_t Reference = 0, Tries = 0, Window = 1;
+    std::optional<Grid::Time> FoundAt;
+  } Search;
+};
+
+} // namespace wavecc::sim
+
+#endif

@@ -1,0 +1,99 @@
+//===- Workgroup.cpp - One block's waves, LDS and scratch -----------------===//
+
+#include "runtime/machine/dispatch/Workgroup.h"
+#include "llvm/ADT/Hashing.h"
+#include "llvm/Support/MathExtras.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace wavecc::sim {
+
+/// Fresh pages are zero, and take no memory until they are touched.
+static Error reserve(sys::OwningMemoryBlock &Pages, size_t Bytes) {
+  if (Pages.allocatedSize() >= Bytes)
+    return Error::success();
+  std::error_code Problem = Pages.release();
+  if (!Problem)
+    Pages = sys::OwningMemoryBlock(sys::Memory::allocateMappedMemory(
+        Bytes, nullptr, sys::Memory::MF_READ | sys::Memory::MF_WRITE, Problem));
+  if (!Problem)
+    return Error::success();
+  return createStringError(Problem, "cannot hold another block's registers: " +
+                                        Problem.message());
+}
+
+Error Workgroup::start(const Kernel &K, uint64_t BlockNumber, MemoryPort &Port,
+                       bool Reverse) {
+  Index = K.blockIndex(Reverse ? K.Blocks - 1 - BlockNumber : BlockNumber);
+  if (Index3 NewSize = K.blockSize(Index); NewSize != Size) {
+    Size = NewSize;
+    ThreadIds = Kernel::packThreadIds(Size);
+  }
+  unsigned Count = divideCeil(ThreadIds.size(), K.Lanes);
+  size_t ScratchRows = K.ScratchBytes / 4;
+  if (Error E = reserve(Registers, Count * sizeof(Wave)))
+    return E;
+  if (Error E = reserve(Lds, std::max(K.LdsBytes, 1u)))
+    return E;
+  if (Error E = reserve(Scratch, Count * ScratchRows * sizeof(Row)))
+    return E;
+  // So that a run does not depend on which block was here before.
+  std::memset(Lds.base(), 0, K.LdsBytes);
+
+  RunningWaves = Count;
+  Waves.resize(Count);
+  for (unsigned N = 0; N < Count; ++N) {
+    Wave &W = static_cast<Wave *>(Registers.base())[N];
+    unsigned Number = Reverse ? Count - 1 - N : N;
+    Waves[N] = {.State = &W, .Next = K.Entry, .Number = Number};
+    W.Port = &Port;
+    W.Lds = static_cast<uint8_t *>(Lds.base());
+    W.Scratch = static_cast<Row *>(Scratch.base()) + N * ScratchRows;
+    K.startWave(W, Index, Number, Count, ThreadIds);
+  }
+  return Error::success();
+}
+
+bool Workgroup::openBarrier() {
+  auto Waits = [](const ScheduledWave &W) {
+    return W.Status == ScheduledWave::AtBarrier;
+  };
+  if (!RunningWaves || count_if(Waves, Waits) != RunningWaves)
+    return false;
+  for (ScheduledWave &W : Waves)
+    if (Waits(W))
+      W.Status = ScheduledWave::Ready;
+  return true;
+}
+
+uint64_t Workgroup::hashState(const Kernel &K) const {
+  auto HashBytes = [](const void *Bytes, size_t Count) {
+    return xxh3_64bits(ArrayRef(static_cast<const uint8_t *>(Bytes), Count));
+  };
+  hash_code Hash = HashBytes(Lds.base(), K.LdsBytes);
+  size_t RegisterBytes = std::min(K.Vgprs, FirstAgpr) * sizeof(Row);
+  for (const ScheduledWave &Scheduled : Waves) {
+    const Wave &W = *Scheduled.State;
+    Hash = hash_combine(
+        Hash, Scheduled.Next, Scheduled.Status, Scheduled.GridBarrierTicket,
+        HashBytes(W.Sgpr, sizeof W.Sgpr), HashBytes(W.Vgpr, RegisterBytes),
+        HashBytes(W.Vgpr + FirstAgpr, RegisterBytes),
+        HashBytes(W.Scratch, K.ScratchBytes / 4 * sizeof(Row)));
+  }
+  return Hash;
+}
+
+Site Workgroup::siteOf(const Kernel &K, const ScheduledWave &W,
+                       unsigned Lane) const {
+  size_t Thread =
+      std::min<size_t>(W.Number * K.Lanes + Lane, ThreadIds.size() - 1);
+  return {Decoder::get(K.Code.Gpu, K.Lanes),
+          K.Code.Image,
+          K.Code.Elf,
+          K.Request.KernelName,
+          Index,
+          Kernel::unpackThreadId(ThreadIds[Thread])};
+}
+
+} // namespace wavecc::sim

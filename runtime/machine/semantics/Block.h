@@ -1,0 +1,46 @@
+//===- Block.h - Straight-line code, ready to run -------------------------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_SEMANTICS_BLOCK_H
+#define WAVECC_RUNTIME_MACHINE_SEMANTICS_BLOCK_H
+
+#include "runtime/machine/semantics/MemoryOp.h"
+#include <deque>
+#include <vector>
+
+namespace wavecc::sim {
+
+/// What happens after a block's steps. Its last instruction is the cause.
+enum class Exit : uint8_t {
+  /// To Targets[0], as are all that have no better place to go.
+  Jump,
+  /// To Targets[1] if the Condition is not zero.
+  BranchOn32Bits,
+  BranchOn64Bits,
+  /// To where sreg::NextPc and sreg::NextMode say.
+  Indirect,
+  Barrier,
+  /// ds_gws_barrier. sreg::Temporary says how many other waves to wait for.
+  GridBarrier,
+  Interrupt,
+  End,
+  Trap,
+  Unsupported,
+  /// No instruction starts at Targets[0].
+  Undecodable,
+};
+
+struct Block {
+  std::vector<Step> Steps;
+  Exit How = Exit::Jump;
+  /// It sleeps, fences or reads memory past the caches, as a spin-wait does.
+  bool Polls = false;
+  Ref Condition = 0;
+  uint64_t Targets[2] = {};
+  Mode ExitMode;
+  std::deque<Instruction> Instructions;
+  std::deque<MemoryOp> MemoryOps;
+};
+
+} // namespace wavecc::sim
+
+#endif

@@ -1,0 +1,27 @@
+//===- CrossLane.h - Moves between lanes and between registers ------------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_SEMANTICS_CROSSLANE_H
+#define WAVECC_RUNTIME_MACHINE_SEMANTICS_CROSSLANE_H
+
+#include "runtime/machine/semantics/Emitter.h"
+
+namespace wavecc::sim {
+
+/// Returns the first source as DPP permutes it. If that leaves some lanes
+/// unwritten, they are switched off until restoreExec.
+Ref permuteForDpp(Emitter &E, const DppControl &Dpp, Ref Source, unsigned Rows);
+void restoreExec(Emitter &E);
+
+/// The register that lies (M0 & IndexMask) after \p Base.
+Ref readIndexed(Emitter &E, Ref Base, uint32_t IndexMask);
+void writeIndexed(Emitter &E, Ref Base, Ref Value, uint32_t IndexMask);
+
+/// v_readfirstlane_b32.
+void readFirstLane(Emitter &E, Ref Dst, Ref Source);
+
+/// Returns false unless \p I, a vector or LDS instruction, is of this kind.
+bool lowerCrossLane(Emitter &E, const Instruction &I);
+
+} // namespace wavecc::sim
+
+#endif

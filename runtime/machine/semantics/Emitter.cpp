@@ -1,0 +1,156 @@
+//===- Emitter.cpp - Lower instructions to steps --------------------------===//
+
+#include "runtime/machine/semantics/Emitter.h"
+#include "runtime/machine/semantics/Lanes.h"
+#include "runtime/machine/semantics/Operations.h"
+#include "llvm/Support/ErrorHandling.h"
+
+using llvm::StringRef;
+
+namespace wavecc::sim {
+
+Ref ConstantPool::rows(uint64_t Value) {
+  auto [It, IsNew] = Rows.try_emplace(Value);
+  if (IsNew) {
+    std::ranges::fill(It->second.Low, uint32_t(Value));
+    std::ranges::fill(It->second.High, uint32_t(Value >> 32));
+  }
+  return Ref(&It->second);
+}
+
+Ref ConstantPool::table(llvm::function_ref<uint32_t(unsigned)> ValueOf) {
+  std::array<uint32_t, MaxLanes> Table;
+  for (unsigned Lane = 0; Lane < MaxLanes; ++Lane)
+    Table[Lane] = ValueOf(Lane);
+  return Ref(Tables.insert(Table).first->data());
+}
+
+WAVECC_INLINE static void broadcast(Wave &W, const Step &S) {
+  U32 Value = W.read<U32>(S.A);
+  U32 *Lanes = W.at(S.Dst);
+  // In a loop the row is often still right.
+  if (Lanes[0] == Value)
+    return;
+  for (unsigned Lane = 0; Lane < MaxLanes; Lane += ChunkLanes)
+    chunkAt(Lanes + Lane) = Value;
+}
+
+Ref Emitter::temp(unsigned Rows) {
+  Ref First = offsetof(Wave, Temp) + UsedTemps * sizeof(Row);
+  UsedTemps += Rows;
+  if (UsedTemps > Wave::TempRows)
+    llvm::reportFatalInternalError("an instruction needs too many temporaries");
+  return First;
+}
+
+Ref Emitter::rows(const Operand &Source, unsigned Count) {
+  if (Source.Kind == Operand::Constant)
+    return constant(Source.Value);
+  if (Source.Kind == Operand::Vector)
+    return vgprRef(Source.Index);
+  auto SplatRef = [](unsigned Index) {
+    return offsetof(Wave, Splat) + Index * sizeof(Row);
+  };
+  for (unsigned Index = Source.Index; Index < Source.Index + Count; ++Index) {
+    if (Index < Broadcast.size()) {
+      if (Broadcast[Index])
+        continue;
+      Broadcast[Index] = true;
+    }
+    emit({fastest<broadcast>(), SplatRef(Index), sgprRef(Index)});
+  }
+  return SplatRef(Source.Index);
+}
+
+Ref Emitter::scalar(const Operand &Source) {
+  return Source.Kind == Operand::Scalar ? sgprRef(Source.Index)
+                                        : Constants.scalar(Source.Value);
+}
+
+void Emitter::emit(const Step &S) {
+  Out.Steps.push_back(S);
+  Retargetable = 0;
+}
+
+Ref Emitter::compute(Step S, unsigned Rows) {
+  S.Dst = temp(Rows);
+  emit(S);
+  return Retargetable = S.Dst;
+}
+
+Ref Emitter::apply(StringRef Name, Ref A, Ref B, Ref C) {
+  const Operation &Op = *vectorOperations().find(Name);
+  return compute({Op.Run, 0, A, B, C}, isWide(Op.result()) ? 2 : 1);
+}
+
+void Emitter::commit(Ref Dst, Ref Value, unsigned Rows) {
+  if (Value != Retargetable)
+    apply(Rows == 2 ? "MOV_B64" : "MOV_B32", Value);
+  Out.Steps.back().Dst = Dst;
+  Retargetable = 0;
+}
+
+Ref Emitter::insertBits(Ref Into, Ref Value, unsigned Offset, unsigned Width) {
+  if (Offset)
+    Value = apply("LSHLREV_B32", constant(Offset), Value);
+  return apply("BFI_B32", constant(((1u << Width) - 1) << Offset), Value, Into);
+}
+
+Ref Emitter::extractBits(Ref Value, unsigned Offset, unsigned Width,
+                         bool Signed) {
+  return apply(Signed ? "BFE_I32" : "BFE_U32", Value, constant(Offset),
+               constant(Width));
+}
+
+void Emitter::applyScalar(StringRef Name, Ref Dst, Ref A, Ref B) {
+  emit({scalarOperations().find(Name)->Run, Dst, A, B});
+}
+
+void Emitter::endBlock(Exit How) {
+  Out.How = How;
+  Ended = true;
+}
+
+static bool lower(Emitter &E, const Instruction &I) {
+  auto IsUnknown = [](const Operand &O) { return O.Kind == Operand::Unknown; };
+  auto IsConstant = [](const Operand &O) {
+    return O.Kind == Operand::Constant;
+  };
+  if (any_of(I.Sources, IsUnknown) || any_of(I.Results, IsUnknown) ||
+      any_of(I.Results, IsConstant))
+    return false;
+  if (I.isMemory())
+    return lowerMemory(E, I);
+  switch (I.Pipe) {
+  case Unit::Scalar:
+    return lowerScalar(E, I);
+  case Unit::Branch:
+  case Unit::Control:
+    return lowerControl(E, I);
+  case Unit::Vector:
+    return lowerVector(E, I);
+  default:
+    return false;
+  }
+}
+
+bool Emitter::append(Instruction Decoded) {
+  const Instruction &I = Out.Instructions.emplace_back(std::move(Decoded));
+  Out.Targets[0] = I.nextAddress();
+  UsedTemps = 0;
+  Retargetable = 0;
+  size_t StepsBefore = Out.Steps.size();
+  if (!lower(*this, I)) {
+    Out.Steps.resize(StepsBefore);
+    endBlock(Exit::Unsupported);
+  }
+  for (const Operand &Result : I.Results)
+    if (Result.Kind == Operand::Scalar)
+      for (unsigned N = Result.Index;
+           N < Result.Index + Result.Dwords && N < Broadcast.size(); ++N)
+        Broadcast[N] = false;
+  Out.ExitMode = CurrentMode;
+  return !Ended;
+}
+
+} // namespace wavecc::sim

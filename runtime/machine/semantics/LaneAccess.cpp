@@ -1,0 +1,277 @@
+//===- LaneAccess.cpp - Memory accesses, one lane at a time ---------------===//
+//
+// This is the definition of addressing and of what is out of bounds. The fast
+// paths in WaveAccess.cpp come here with whatever they cannot prove harmless.
+//===----------------------------------------------------------------------===//
+
+#include "runtime/machine/semantics/Lanes.h"
+#include "runtime/machine/semantics/MemoryPort.h"
+#include "runtime/machine/semantics/Transfer.h"
+#include "llvm/Support/MathExtras.h"
+
+namespace wavecc::sim {
+namespace {
+
+struct Place {
+  Space Where;
+  U64 Address;
+  /// A buffer drops what lies beyond its size, and that is no fault.
+  U32 BytesInBuffer = ~0u;
+};
+
+} // namespace
+
+static U64 readWide(const U32 *Rows, unsigned Lane) {
+  return Rows[Lane] | U64(Rows[MaxLanes + Lane]) << 32;
+}
+
+static Place placeOfFlat(U64 Address) {
+  switch (Address >> 32) {
+  case SharedAperture:
+    return {Space::Lds, U32(Address)};
+  case PrivateAperture:
+    return {Space::Scratch, U32(Address)};
+  default:
+    return {Space::Global, Address};
+  }
+}
+
+static Place placeInBuffer(Wave &W, const Step &S, unsigned Lane) {
+  const MemoryOp &Op = *S.Memory;
+  BufferDescriptor Buffer(W.at(S.C));
+  U32 Offset = W.at(S.A)[Lane] + Op.Offset;
+  U32 ScalarOffset = W.read<U32>(Op.ScalarOffset);
+  if (Buffer.isScratch())
+    return {Space::Scratch, U32(Buffer.scratchOffset(ScalarOffset) + Offset)};
+  U64 Index = W.at(Op.BufferIndex)[Lane];
+  Place P = {Space::Global,
+             Buffer.Base + ScalarOffset + Index * Buffer.Stride + Offset};
+  if (Buffer.Stride)
+    P.BytesInBuffer = Index < Buffer.Records ? ~0u : 0;
+  else
+    P.BytesInBuffer = Offset < Buffer.Records ? Buffer.Records - Offset : 0;
+  return P;
+}
+
+/// The hardware chooses the aperture, and checks a scratch base, before it adds
+/// the instruction's offset.
+static std::optional<Place> locate(Wave &W, const Step &S, unsigned Lane) {
+  const MemoryOp &Op = *S.Memory;
+  const U32 *Rows = W.at(S.A);
+  auto BadBase = [&](Space Where, U64 Base) {
+    W.Port->report({Violation::BaseOutside, &Op, Where, Base, Lane});
+    return std::nullopt;
+  };
+  switch (Op.Mode) {
+  case Addressing::Flat: {
+    U64 Base = readWide(Rows, Lane);
+    Place P = placeOfFlat(Base + Op.Offset);
+    if (P.Where != Space::Global && P.Where != placeOfFlat(Base).Where)
+      return BadBase(P.Where, Base);
+    return P;
+  }
+  case Addressing::Global:
+    return Place{Space::Global, readWide(Rows, Lane) + Op.Offset};
+  case Addressing::ScalarBase:
+    return Place{Space::Global, W.read<U64>(S.C) + Rows[Lane] + Op.Offset};
+  case Addressing::Lds:
+    return Place{Space::Lds, U32(Rows[Lane] + Op.Offset)};
+  case Addressing::Scratch: {
+    U32 Scalar = W.read<U32>(S.C);
+    Place P = {Space::Scratch, U32(Rows[Lane] + Scalar + Op.Offset)};
+    for (I32 Base : {Rows[Lane], Scalar})
+      if (Base < 0 && P.Address < W.ScratchBytes)
+        return BadBase(Space::Scratch, Base);
+    return P;
+  }
+  case Addressing::Buffer:
+    return placeInBuffer(W, S, Lane);
+  }
+  return std::nullopt;
+}
+
+/// How many bytes there are from \p P to the end of what it lies in.
+static U64 roomAt(Wave &W, const MemoryOp &Op, const Place &P) {
+  Range Within =
+      P.Where == Space::Global
+          ? W.Port->find(P.Address, Op.CacheSlot)
+          : Range{0, P.Where == Space::Lds ? W.LdsBytes : W.ScratchBytes};
+  return Within.contains(P.Address) ? Within.Begin + Within.Size - P.Address
+                                    : 0;
+}
+
+/// The compiler may widen a load that is aligned to the new width, and ignore
+/// the extra bytes. If a dword beyond the end is put to use, it did not.
+static bool readsOnlyPadding(U64 Address, unsigned Bytes, U64 Room,
+                             unsigned UsedDwords) {
+  return Room && Address % std::bit_ceil(Bytes) == 0 &&
+         !(UsedDwords % (1u << llvm::divideCeil(Bytes, 4)) >>
+           llvm::divideCeil(Room, 4));
+}
+
+static uint8_t *hostAddress(Wave &W, const Place &P, unsigned Lane) {
+  switch (P.Where) {
+  case Space::Global:
+    return reinterpret_cast<uint8_t *>(P.Address);
+  case Space::Lds:
+    return W.Lds + P.Address;
+  case Space::Scratch:
+    return scratchAddress(W, P.Address, Lane);
+  }
+  return nullptr;
+}
+
+/// Moves one element between memory and the rows at \p Data.
+static void transferElement(Wave &W, const MemoryOp &Op, Place P, U32 *Data,
+                            unsigned Lane, unsigned UsedDwords) {
+  bool IsStore = Op.Kind == Access::Store;
+  unsigned Dwords = llvm::divideCeil(Op.Bytes, 4);
+  unsigned Bytes =
+      P.BytesInBuffer < Op.Bytes ? P.BytesInBuffer / 4 * 4 : Op.Bytes;
+  if (U64 Room = Bytes ? roomAt(W, Op, P) : 0; Room < Bytes) {
+    bool IsPadding =
+        !IsStore && readsOnlyPadding(P.Address, Bytes, Room, UsedDwords);
+    if (!IsPadding)
+      W.Port->report({Violation::OutOfBounds, &Op, P.Where, P.Address, Lane});
+    Bytes = IsStore ? 0 : Room;
+  }
+  if (P.Where != Space::Lds)
+    W.Port->BytesMoved += Bytes;
+  W.Port->Wrote |= IsStore && P.Where == Space::Global;
+
+  U32 Value[4] = {};
+  for (unsigned N = 0; IsStore && N < Dwords; ++N)
+    Value[N] = Data[N * MaxLanes + Lane];
+  // In scratch, a lane's bytes lie together only within a dword.
+  for (unsigned Done = 0, Piece = 0; Done < Bytes;
+       Done += Piece, P.Address += Piece) {
+    Piece = P.Where == Space::Scratch
+                ? std::min<unsigned>(Bytes - Done, 4 - P.Address % 4)
+                : Bytes;
+    uint8_t *Memory = hostAddress(W, P, Lane);
+    uint8_t *Register = reinterpret_cast<uint8_t *>(Value) + Done;
+    copyWhole(IsStore ? Memory : Register, IsStore ? Register : Memory, Piece);
+  }
+  for (unsigned N = 0; !IsStore && N < Dwords; ++N)
+    Data[N * MaxLanes + Lane] = Value[N];
+}
+
+void transferByLane(Wave &W, const Step &S) {
+  const MemoryOp &Op = *S.Memory;
+  bool IsStore = Op.Kind == Access::Store;
+  U32 *First = W.at(IsStore ? S.B : S.Dst);
+  U32 *Second = IsStore ? W.at(Op.SecondData) : First + Op.Bytes / 4 * MaxLanes;
+  for (unsigned Lane : SetBits(W.exec())) {
+    std::optional<Place> P = locate(W, S, Lane);
+    if (!P)
+      continue;
+    transferElement(W, Op, *P, First, Lane, Op.UsedDwords);
+    if (Op.IsPair)
+      transferElement(W, Op, {P->Where, U32(P->Address + Op.Gap)}, Second, Lane,
+                      Op.UsedDwords >> Op.Bytes / 4);
+  }
+}
+
+/// Returns null if the atomic is not to happen.
+static void *checkAtomic(Wave &W, const MemoryOp &Op, const Place &P,
+                         unsigned Lane) {
+  if (P.BytesInBuffer < Op.Bytes)
+    return nullptr;
+  Violation::CauseType Cause;
+  if (roomAt(W, Op, P) < Op.Bytes)
+    Cause = Violation::OutOfBounds;
+  else if (P.Where == Space::Scratch)
+    Cause = Violation::AtomicOnScratch;
+  else if (P.Address & (Op.Bytes - 1))
+    Cause = Violation::Misaligned;
+  else
+    return hostAddress(W, P, Lane);
+  W.Port->report({Cause, &Op, P.Where, P.Address, Lane});
+  return nullptr;
+}
+
+/// Applies the operations of \p Lanes, in order, as one update of \p Cell.
+template <typename T>
+static void updateCell(Wave &W, const Step &S, T &Cell, U64 Lanes,
+                       bool IsGlobal) {
+  const MemoryOp &Op = *S.Memory;
+  auto Read = [](const U32 *Rows, unsigned Lane) -> U64 {
+    return sizeof(T) == 8 ? readWide(Rows, Lane) : Rows[Lane];
+  };
+  const U32 *Data = W.at(S.B), *Second = W.at(Op.SecondData);
+  std::atomic_ref Shared(Cell);
+  T Seen[MaxLanes];
+  T Old = Shared.load(), New;
+  do {
+    New = Old;
+    for (unsigned Lane : SetBits(Lanes)) {
+      Seen[Lane] = New;
+      New = Op.Combine(New, Read(Data, Lane), Read(Second, Lane));
+    }
+  } while (IsGlobal && !Shared.compare_exchange_weak(Old, New));
+  if (IsGlobal) {
+    W.Port->Wrote |= New != Old;
+    W.Port->BytesMoved += std::popcount(Lanes) * sizeof(T);
+  } else {
+    Cell = New;
+  }
+  if (!S.Dst)
+    return;
+  for (unsigned Lane : SetBits(Lanes))
+    for (unsigned N = 0; N < sizeof(T) / 4; ++N)
+      W.at(S.Dst)[N * MaxLanes + Lane] = U64(Seen[Lane]) >> 32 * N;
+}
+
+void runAtomic(Wave &W, const Step &S) {
+  const MemoryOp &Op = *S.Memory;
+  // Neighbouring lanes with one address share an update.
+  void *Cell = nullptr;
+  U64 Lanes = 0;
+  bool IsGlobal = false;
+  auto Update = [&] {
+    if (Cell && Op.Bytes == 8)
+      updateCell(W, S, *static_cast<U64 *>(Cell), Lanes, IsGlobal);
+    else if (Cell)
+      updateCell(W, S, *static_cast<U32 *>(Cell), Lanes, IsGlobal);
+    Lanes = 0;
+  };
+  for (unsigned Lane : SetBits(W.exec())) {
+    std::optional<Place> P = locate(W, S, Lane);
+    void *Next = P ? checkAtomic(W, Op, *P, Lane) : nullptr;
+    if (Next != Cell)
+      Update();
+    Cell = Next;
+    IsGlobal = P && P->Where == Space::Global;
+    Lanes |= U64(1) << Lane;
+  }
+  Update();
+}
+
+void runScalarLoad(Wave &W, const Step &S) {
+  const MemoryOp &Op = *S.Memory;
+  I64 Offset = I64(W.read<U32>(Op.ScalarOffset)) + Op.Offset;
+  U64 Base = W.read<U64>(S.C);
+  unsigned Bytes = Op.Bytes;
+  if (Op.Mode == Addressing::Buffer) {
+    BufferDescriptor Buffer(W.at(S.C));
+    Base = Buffer.Base;
+    I64 Size = I64(Buffer.Records) * std::max(Buffer.Stride, 1u);
+    Bytes = std::clamp<I64>(Size - Offset, 0, Bytes) / 4 * 4;
+  }
+  // The hardware ignores the low two bits.
+  Place P = {Space::Global, (Base + Offset) & ~U64(3)};
+  U64 Room = Bytes ? roomAt(W, Op, P) : 0;
+  if (Room < Op.Bytes) {
+    // Copies and spills of the whole tuple hide which dwords are used.
+    if (Room < Bytes && !readsOnlyPadding(P.Address, Bytes, Room, 0))
+      W.Port->report({Violation::OutOfBounds, &Op, Space::Global, P.Address,
+                      unsigned(std::countr_zero(W.exec())) % MaxLanes});
+    Bytes = std::min<U64>(Bytes, Room);
+  }
+  if (Bytes < Op.Bytes)
+    std::memset(W.at(S.Dst), 0, Op.Bytes);
+  if (Bytes)
+    copyWhole(W.at(S.Dst), hostAddress(W, P, 0), Bytes);
+}
+
+} // namespace wavecc::sim

@@ -1,0 +1,407 @@
+//===- LowerVector.cpp - Vector ALU instructions and their modifiers ------===//
+//
+//   v_add_f16_sdwa v0, -v1, s2 clamp dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE
+// becomes
+//   t0 = widen v1;  t1 = sign32 t0;  t2 = widen splat(s2);  t3 = ADD_F32 t1, t2
+//   t4 = clamp32 t3;  t5 = narrow t4;  t6 = t5 << 16;  v0 = BFI 0xffff0000, t6,
+//   v0
+//===----------------------------------------------------------------------===//
+
+#include "runtime/machine/semantics/CrossLane.h"
+#include "runtime/machine/semantics/Numbers.h"
+#include "runtime/machine/semantics/Operations.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/Twine.h"
+#include <cfenv>
+
+using llvm::StringRef;
+
+namespace wavecc::sim {
+namespace {
+
+/// One operation: most instructions are one, packed and dual ones two.
+struct Part {
+  const Operation *Op;
+  llvm::SmallVector<Operand, 3> Sources;
+  /// Those of the operation, unless the instruction overrides them.
+  std::string SourceTypes = Op->sources().str();
+  Operand Result;
+  Ref MaskIn = 0, MaskOut = 0;
+
+  bool reads(const Operand &Register) const {
+    return any_of(Sources,
+                  [&](const Operand &S) { return S.overlaps(Register); });
+  }
+};
+
+class VectorLowering {
+public:
+  VectorLowering(Emitter &E, const Instruction &I) : E(E), I(I) {}
+  bool run();
+
+private:
+  const Operation *find(StringRef Name) const;
+  std::optional<Part> makePart(StringRef Name, llvm::ArrayRef<Operand> Sources);
+  Ref flush(Ref Value, char Type);
+  Ref applySign(Ref Value, const Operand &Source, char Type);
+  Ref convertSource(Ref Value, const Operand &Source, char Type);
+  Ref applyOutputModifiers(Ref Value, char Type);
+  Ref evaluate(const Part &P);
+  void store(const Part &P, Ref Value);
+  void lowerTogether(const Part &First, const Part &Second);
+  bool lowerDual();
+  bool lowerPacked(StringRef Name);
+  bool lowerCompare(StringRef Name);
+  bool lowerPlain(StringRef Name);
+
+  Emitter &E;
+  const Instruction &I;
+};
+
+} // namespace
+
+constexpr uint32_t GprIndexMask = 0xff;
+
+static std::pair<unsigned, unsigned> offsetAndWidth(Select Part) {
+  auto N = unsigned(Part);
+  return Part < Select::Word0
+             ? std::pair(8 * N, 8u)
+             : std::pair(16 * (N - unsigned(Select::Word0)), 16u);
+}
+
+static void setHostRounding(Wave &, const Step &S) {
+  constexpr int HostModes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD,
+                               FE_TOWARDZERO};
+  std::fesetround(HostModes[S.Imm]);
+}
+
+const Operation *VectorLowering::find(StringRef Name) const {
+  const OperationTable &Table = vectorOperations();
+  const Operation *Op = Table.find(Name);
+  if (!I.Clamp)
+    return Op;
+  if (const Operation *Clamped = Table.find((Name + ".clamp").str()))
+    return Clamped;
+  // Floats and 16-bit integers are clamped afterwards. In a test or in a
+  // conversion to an integer, the bit only concerns exceptions.
+  bool IsHandled = Op && (isFloat(Op->result()) || isNarrow(Op->result()) ||
+                          Op->result() == 'm' || isFloat(Op->sources()[0]));
+  return IsHandled ? Op : nullptr;
+}
+
+std::optional<Part> VectorLowering::makePart(StringRef Name,
+                                             llvm::ArrayRef<Operand> Sources) {
+  const Operation *Op = find(Name);
+  if (!Op)
+    return std::nullopt;
+  Part P = {Op, llvm::to_vector<3>(Sources)};
+  if (!I.Results.empty())
+    P.Result = I.Results[0];
+  // The short encodings name no mask and mean VCC.
+  if (Op->has('<'))
+    P.MaskIn = P.Sources.size() > P.SourceTypes.size()
+                   ? E.scalar(P.Sources.pop_back_val())
+                   : sgprRef(sreg::Vcc);
+  if (Op->has('>'))
+    P.MaskOut =
+        I.Results.size() > 1 ? E.scalar(I.Results[1]) : sgprRef(sreg::Vcc);
+  if (P.Sources.size() < P.SourceTypes.size()) {
+    Operand Accumulator = P.Result;
+    Accumulator.Part = Select::Dword;
+    Accumulator.HighForHigh = true;
+    P.Sources.push_back(Accumulator);
+  }
+  if (P.Sources.size() != P.SourceTypes.size())
+    return std::nullopt;
+  return P;
+}
+
+Ref VectorLowering::flush(Ref Value, char Type) {
+  if (Type == 'd')
+    return E.apply("flush64", Value,
+                   E.constant(bitsOf(SmallestNormal<double>)));
+  float Smallest = Type == 'h' ? 0x1p-14f : SmallestNormal<float>;
+  return E.apply("flush32", Value, E.constant(bitsOf(Smallest)));
+}
+
+Ref VectorLowering::applySign(Ref Value, const Operand &Source, char Type) {
+  U32 Sign = Type == 'w' ? 0x8000 : Type == 'p' ? 0x80008000 : 0x80000000;
+  U32 Flip = Source.Neg ? Sign : 0;
+  if (Type == 'p' && I.IsPacked)
+    Flip = Source.Neg << 15 | U32(Source.NegForHigh) << 31;
+  if (!Flip && !Source.Abs)
+    return Value;
+  return E.apply(isWide(Type) ? "sign64" : "sign32", Value,
+                 E.constant(Source.Abs ? ~Sign : ~0u), E.constant(Flip));
+}
+
+/// Gives the bits that \p Source selects the width that handlers work in.
+Ref VectorLowering::convertSource(Ref Value, const Operand &Source, char Type) {
+  unsigned Shift = Source.High ? 16 : 0;
+  if (isNarrow(Type) && Source.Part == Select::Word1) {
+    Shift = 16;
+  } else if (Source.Part != Select::Dword) {
+    auto [Offset, Width] = offsetAndWidth(Source.Part);
+    Value = E.extractBits(Value, Offset, Width, Source.SignExtend);
+  }
+  if (Type == 'h')
+    return E.apply("widen", Value, E.constant(Shift));
+  if (isNarrow(Type))
+    return E.extractBits(Value, Shift, 16, Type == 's');
+  if (Type == 'p' && I.IsPacked && (Source.High || !Source.HighForHigh))
+    return E.apply("PERM_B32", Value, Value,
+                   E.constant((Source.High ? 0x0302 : 0x0100) |
+                              (Source.HighForHigh ? 0x0302 : 0x0100) << 16));
+  return Value;
+}
+
+Ref VectorLowering::applyOutputModifiers(Ref Value, char Type) {
+  if (!isFloat(Type)) {
+    if (!I.Clamp || !isNarrow(Type))
+      return Value;
+    bool Signed = Type == 's';
+    return E.apply("MED3_I32", Value, E.constant(Signed ? INT16_MIN : 0),
+                   E.constant(Signed ? INT16_MAX : UINT16_MAX));
+  }
+  Mode M = E.CurrentMode;
+  bool IsDouble = Type == 'd';
+  // gfx9 ignores the multiplier where IEEE results are asked for.
+  if (I.OutputModifier &&
+      (E.Gpu.isGfx11() || (!M.isIeee() && M.flushesResults(Type == 'f')))) {
+    float Factor = I.OutputModifier == 3 ? 0.5f : 2.f * I.OutputModifier;
+    Value = IsDouble
+                ? E.apply("MUL_F64", Value, E.constant(bitsOf<double>(Factor)))
+                : E.apply("MUL_F32", Value, E.constant(bitsOf(Factor)));
+    Value = flush(Value, Type);
+  }
+  if (I.Clamp)
+    Value = E.apply(IsDouble ? "clamp64" : "clamp32", Value,
+                    E.constant(M.clampsNanToZero()));
+  return Value;
+}
+
+/// Emits all but the write to the result register.
+Ref VectorLowering::evaluate(const Part &P) {
+  Mode M = E.CurrentMode;
+  Ref Values[3] = {};
+  auto RowsOf = [&](size_t N) { return isWide(P.SourceTypes[N]) ? 2 : 1; };
+  for (auto [N, Source] : enumerate(P.Sources)) {
+    Values[N] = E.rows(Source, RowsOf(N));
+    if (M.indexes(N) && Source.Kind == Operand::Vector)
+      Values[N] = readIndexed(E, Values[N], GprIndexMask);
+  }
+  if (I.Dpp.Kind)
+    Values[0] = permuteForDpp(E, I.Dpp, Values[0], RowsOf(0));
+  for (auto [N, Source] : enumerate(P.Sources)) {
+    char Type = P.SourceTypes[N];
+    Values[N] = applySign(convertSource(Values[N], Source, Type), Source, Type);
+    if (isFloat(Type) && (M.flushesInputs(Type == 'f') || P.Op->has('!')))
+      Values[N] = flush(Values[N], Type);
+  }
+  if (P.Op->has('~'))
+    std::swap(Values[0], Values[1]);
+
+  char Type = P.Op->result();
+  unsigned Rounding = isFloat(Type) ? M.rounding(Type == 'f') : 0;
+  if (Rounding)
+    E.emit({.Run = setHostRounding, .Imm = Rounding});
+  Ref Value = E.compute({P.Op->Run,
+                         0,
+                         Values[0],
+                         Values[1],
+                         Values[2],
+                         P.MaskIn,
+                         P.MaskOut,
+                         {P.Op->has('^') ? ~U64(0) : 0}},
+                        isWide(Type) ? 2 : 1);
+  Value = applyOutputModifiers(Value, Type);
+  if (isFloat(Type) && (M.flushesResults(Type == 'f') || P.Op->has('!')))
+    Value = flush(Value, Type);
+  if (Type == 'h')
+    Value = E.apply("narrow", Value);
+  if (Rounding)
+    E.emit({.Run = setHostRounding, .Imm = 0});
+  return Value;
+}
+
+void VectorLowering::store(const Part &P, Ref Value) {
+  Ref Dst = vgprRef(P.Result.Index);
+  char Type = P.Op->result();
+  // On gfx9, the older 16-bit instructions clear the upper half.
+  bool KeepsOtherHalf =
+      E.Gpu.isGfx11() || (I.IsVop3Only && !I.Name.contains("_LEGACY_")) ||
+      I.Name.starts_with("V_MAC_") || I.Name.ends_with("K_F16");
+  if (P.Result.Part != Select::Dword) {
+    auto [Offset, Width] = offsetAndWidth(P.Result.Part);
+    if (I.Unused == UnusedBits::SignExtend)
+      Value = E.apply("LSHLREV_B32", E.constant(Offset),
+                      E.extractBits(Value, 0, Width, true));
+    else
+      Value =
+          E.insertBits(I.Unused == UnusedBits::Preserve ? Dst : E.constant(0),
+                       Value, Offset, Width);
+  } else if (isNarrow(Type) && KeepsOtherHalf) {
+    Value = E.insertBits(Dst, Value, P.Result.High ? 16 : 0, 16);
+  } else if (Type == 'w' || Type == 's') {
+    Value = E.apply("AND_B32", Value, E.constant(0xffff));
+  }
+  if (E.CurrentMode.indexes(3))
+    writeIndexed(E, Dst, Value, GprIndexMask);
+  else
+    E.commit(Dst, Value, isWide(Type) ? 2 : 1);
+}
+
+/// Both parts read their sources before either writes.
+void VectorLowering::lowerTogether(const Part &First, const Part &Second) {
+  bool FirstMustWait = Second.reads(First.Result);
+  if (FirstMustWait && !First.reads(Second.Result))
+    return lowerTogether(Second, First);
+  Ref FirstValue = evaluate(First);
+  if (!FirstMustWait)
+    store(First, FirstValue);
+  store(Second, evaluate(Second));
+  if (FirstMustWait)
+    store(First, FirstValue);
+}
+
+bool VectorLowering::lowerDual() {
+  StringRef Names[] = {I.Name.drop_front(strlen("V_DUAL_")), I.DualName};
+  llvm::ArrayRef<Operand> Sources = I.Sources;
+  std::optional<Part> Parts[2];
+  for (unsigned N : {0, 1}) {
+    const Operation *Op = find(Names[N]);
+    if (!Op)
+      return false;
+    bool Accumulates = Names[N].contains("C_");
+    size_t Count = std::min(Op->sources().size() - Accumulates, Sources.size());
+    Parts[N] = makePart(Names[N], Sources.take_front(Count));
+    if (!Parts[N])
+      return false;
+    Parts[N]->Result = I.Results[N];
+    if (Accumulates)
+      Parts[N]->Sources.back() = I.Results[N];
+    Sources = Sources.drop_front(Count);
+  }
+  lowerTogether(*Parts[0], *Parts[1]);
+  return true;
+}
+
+bool VectorLowering::lowerPacked(StringRef Name) {
+  bool IsMove = Name == "PK_MOV_B32";
+  llvm::ArrayRef<Operand> Sources = I.Sources;
+  std::optional<Part> Low =
+      makePart(Name, IsMove ? Sources.take_front() : Sources);
+  if (!Low)
+    return false;
+  Part High = *Low;
+  for (Operand &Source : High.Sources) {
+    // v_pk_fmac_f16 has an encoding without selects.
+    Source.High = Source.HighForHigh || !I.IsPacked;
+    Source.Neg = Source.NegForHigh;
+  }
+  if (isNarrow(Low->Op->result())) {
+    if (I.Dpp.Kind)
+      return false;
+    Ref LowValue = evaluate(*Low);
+    E.commit(E.rows(Low->Result),
+             E.apply("PACK_B32_F16", LowValue, evaluate(High)));
+    return true;
+  }
+  if (IsMove)
+    High.Sources = {Sources.back()};
+  for (Part *P : {&*Low, &High}) {
+    P->Result.Dwords = 1;
+    for (Operand &Source : P->Sources) {
+      Source.Index += Source.High;
+      Source.Dwords = 1;
+    }
+  }
+  ++High.Result.Index;
+  lowerTogether(*Low, High);
+  return true;
+}
+
+bool VectorLowering::lowerCompare(StringRef Name) {
+  bool SetsExec = Name.consume_front("CMPX_");
+  std::optional<Part> P =
+      makePart(SetsExec ? ("CMP_" + Name).str() : Name.str(), I.Sources);
+  if (!P)
+    return false;
+  Ref Exec = sgprRef(sreg::Exec);
+  // gfx11's v_cmpx writes nothing else.
+  P->MaskOut = SetsExec && E.Gpu.isGfx11() ? Exec
+               : I.Results.empty()         ? sgprRef(sreg::Vcc)
+                                           : E.scalar(I.Results[0]);
+  evaluate(*P);
+  if (SetsExec && P->MaskOut != Exec)
+    E.applyScalar("MOV_B64", Exec, P->MaskOut);
+  else if (I.Dpp.Kind && P->MaskOut != Exec)
+    restoreExec(E);
+  return true;
+}
+
+/// v_fma_mix says for each source whether it has 16 bits or 32.
+static void chooseMixedTypes(Part &P, bool WritesHigh) {
+  P.Result.High = WritesHigh;
+  for (auto [Source, Type] : zip(P.Sources, P.SourceTypes)) {
+    Type = Source.HighForHigh ? 'h' : 'f';
+    Source.Abs = Source.NegForHigh;
+    // LLVM decodes inline constants as 16 bits.
+    constexpr U32 HalfInverseTwoPi = 0x3118, InverseTwoPi = 0x3e22f983;
+    if (Type == 'f' && Source.IsInlineFloat)
+      Source.Value = Source.Value == HalfInverseTwoPi
+                         ? InverseTwoPi
+                         : bitsOf(fromHalf(Source.Value));
+  }
+}
+
+/// In v_dot4_i32_iu8 and v_dot8_i32_iu4, neg marks a signed source.
+static StringRef chooseSignedDot(const Instruction &I) {
+  constexpr StringRef Names[2][4] = {
+      {"DOT4_U32_U8", "dot4iu", "dot4ui", "DOT4_I32_I8"},
+      {"DOT8_U32_U4", "dot8iu", "dot8ui", "DOT8_I32_I4"}};
+  bool OfNibbles = I.Name.ends_with("4");
+  unsigned Signs = I.Sources[0].Neg + 2 * I.Sources[1].Neg;
+  if (!Signs && I.Clamp)
+    return OfNibbles ? "dot8uu" : "dot4uu";
+  return Names[OfNibbles][Signs];
+}
+
+bool VectorLowering::lowerPlain(StringRef Name) {
+  bool IsSignedDot = Name.contains("_I32_IU");
+  std::optional<Part> P =
+      makePart(IsSignedDot ? chooseSignedDot(I) : Name, I.Sources);
+  if (!P || P->Result.Kind != Operand::Vector)
+    return false;
+  if (IsSignedDot)
+    P->Sources[0].Neg = P->Sources[1].Neg = false;
+  if (Name.starts_with("FMA_MIX"))
+    chooseMixedTypes(*P, Name == "FMA_MIXHI_F16");
+  if (Name.starts_with("ALIGN") && P->Sources[2].High)
+    P->Sources[2].Part = Select::Word1;
+  Ref Value = evaluate(*P);
+  if (Name.starts_with("CVT_SR_"))
+    Value = E.insertBits(E.rows(P->Result), Value, I.OpSel / 4 * 8, 8);
+  store(*P, Value);
+  if (I.Dpp.Kind)
+    restoreExec(E);
+  return true;
+}
+
+bool VectorLowering::run() {
+  StringRef Name = I.Name.drop_front(strlen("V_"));
+  if (!I.DualName.empty())
+    return lowerDual();
+  if (Name.starts_with("PK_"))
+    return lowerPacked(Name);
+  if (Name.starts_with("CMP"))
+    return lowerCompare(Name);
+  return Name == "NOP" || Name == "PIPEFLUSH" || Name == "CLREXCP" ||
+         lowerCrossLane(E, I) || lowerPlain(Name);
+}
+
+bool lowerVector(Emitter &E, const Instruction &I) {
+  return VectorLowering(E, I).run();
+}
+
+} // namespace wavecc::sim

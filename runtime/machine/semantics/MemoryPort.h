@@ -1,0 +1,99 @@
+//===- MemoryPort.h - One thread's view of global memory ------------------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_SEMANTICS_MEMORYPORT_H
+#define WAVECC_RUNTIME_MACHINE_SEMANTICS_MEMORYPORT_H
+
+#include "runtime/machine/DeviceMemory.h"
+#include "runtime/machine/semantics/MemoryOp.h"
+#include <array>
+
+namespace wavecc::sim {
+
+enum class Space : uint8_t { Global, Lds, Scratch };
+
+struct Range {
+  uint64_t Begin = 0;
+  uint64_t Size = 0;
+
+  bool contains(uint64_t Address) const { return Address - Begin < Size; }
+};
+
+/// An access that must not happen.
+struct Violation {
+  enum CauseType : uint8_t {
+    OutOfBounds,
+    /// The base lay outside the aperture, and only the offset brought it in.
+    BaseOutside,
+    Misaligned,
+    AtomicOnScratch,
+  };
+
+  CauseType Cause;
+  const MemoryOp *Op;
+  Space Where;
+  uint64_t Address;
+  unsigned Lane;
+};
+
+class MemoryPort {
+public:
+  static constexpr unsigned CacheSlots = 64;
+
+  /// \p Arguments is readable as well as all that \p Memory holds.
+  MemoryPort(const DeviceMemory &Memory, Range Arguments, bool Checks)
+      : Memory(Memory), Arguments(Arguments), Checks(Checks) {}
+
+  /// The allocation that holds \p Address, or an empty range.
+  const Range &find(uint64_t Address, unsigned Slot) {
+    if (!Cache[Slot].contains(Address))
+      Cache[Slot] = search(Address);
+    return Cache[Slot];
+  }
+
+  /// Forgets the cached allocations if any has been freed.
+  void refresh() {
+    if (uint64_t Now = Memory.epoch(); Now != Epoch) {
+      Epoch = Now;
+      Cache = {};
+      Recent = {};
+    }
+  }
+
+  /// The access is left out, and the wave stops at the end of its block.
+  void report(const Violation &V) {
+    if (Checks && !FirstViolation)
+      FirstViolation = V;
+  }
+
+  std::optional<Violation> FirstViolation;
+  /// By vector instructions, to and from global memory and scratch.
+  uint64_t BytesMoved = 0;
+  /// Set by every change to global memory.
+  bool Wrote = false;
+
+private:
+  Range search(uint64_t Address) {
+    if (Arguments.contains(Address))
+      return Arguments;
+    for (const Range &R : Recent)
+      if (R.contains(Address))
+        return R;
+    std::optional<Allocation> Found = Memory.find(Address);
+    if (!Found)
+      return {};
+    return Recent[NextRecent++ % Recent.size()] = {Found->Base, Found->Size};
+  }
+
+  const DeviceMemory &Memory;
+  Range Arguments;
+  bool Checks;
+  uint64_t Epoch = 0;
+  std::array<Range, CacheSlots> Cache;
+  /// Spares DeviceMemory's lock when an instruction alternates between buffers.
+  std::array<Range, 16> Recent;
+  unsigned NextRecent = 0;
+};
+
+} // namespace wavecc::sim
+
+#endif

@@ -1,0 +1,51 @@
+//===- Operations.cpp - The table of ALU operations -----------------------===//
+
+#include "runtime/machine/semantics/Operations.h"
+#include "runtime/machine/semantics/Lanes.h"
+#include <cstdlib>
+
+namespace wavecc::sim {
+
+bool useAvx2() {
+#ifdef __x86_64__
+  static const bool Use = __builtin_cpu_supports("x86-64-v3") &&
+                          !std::getenv("WAVECC_SIM_PORTABLE");
+  return Use;
+#else
+  return false;
+#endif
+}
+
+void OperationTable::add(llvm::StringRef Forms, Handler Run) {
+  llvm::StringRef Signature, Word;
+  while (!Forms.empty()) {
+    std::tie(Word, Forms) = Forms.split(' ');
+    if (Word.contains('='))
+      Signature = Word;
+    else
+      add(Word, {Run, Signature});
+  }
+}
+
+/// Tables are never destroyed: a program may launch kernels while it exits.
+static const OperationTable &
+makeTable(std::initializer_list<void (*)(OperationTable &)> Parts) {
+  auto *Table = new OperationTable;
+  for (auto *AddPart : Parts)
+    AddPart(*Table);
+  return *Table;
+}
+
+const OperationTable &vectorOperations() {
+  static const OperationTable &Table = makeTable(
+      {addIntegerOperations, addFloatOperations, addDivisionOperations,
+       addConversions, addComparisons, addMediaOperations});
+  return Table;
+}
+
+const OperationTable &scalarOperations() {
+  static const OperationTable &Table = makeTable({addScalarOperations});
+  return Table;
+}
+
+} // namespace wavecc::sim

@@ -1,0 +1,57 @@
+//===- Transfer.h - What the fast and the slow memory paths share ---------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_SEMANTICS_TRANSFER_H
+#define WAVECC_RUNTIME_MACHINE_SEMANTICS_TRANSFER_H
+
+#include "runtime/machine/semantics/Lanes.h"
+#include "runtime/machine/semantics/MemoryOp.h"
+
+namespace wavecc::sim {
+
+/// Accessed through a volatile pointer, this many dwords move in one piece.
+/// Kernels rely on that when they publish a flag together with a value.
+template <unsigned Count> using Dwords = typename Unaligned<U32, Count>::Vector;
+
+template <unsigned Count>
+WAVECC_INLINE void copyDwords(void *To, const void *From) {
+  *static_cast<volatile Dwords<Count> *>(To) =
+      *static_cast<const volatile Dwords<Count> *>(From);
+}
+
+WAVECC_INLINE void copyWhole(void *To, const void *From, unsigned Bytes) {
+  if (Bytes == 4)
+    copyDwords<1>(To, From);
+  else if (Bytes == 8)
+    copyDwords<2>(To, From);
+  else if (Bytes == 16)
+    copyDwords<4>(To, From);
+  else
+    std::memcpy(To, From, Bytes);
+}
+
+WAVECC_INLINE uint8_t *scratchAddress(Wave &W, U32 Offset, unsigned Lane) {
+  return reinterpret_cast<uint8_t *>(&W.Scratch[Offset / 4][Lane]) + Offset % 4;
+}
+
+struct BufferDescriptor {
+  U64 Base;
+  U32 Stride;
+  U32 Records;
+  bool AddsLane;
+
+  explicit BufferDescriptor(const U32 *Words)
+      : Base(Words[0] | U64(Words[1] & 0xffff) << 32),
+        Stride(Words[1] >> 16 & 0x3fff), Records(Words[2]),
+        AddsLane(Words[3] >> 23 & 1) {}
+
+  /// Whether it derives from ScratchDescriptor.
+  bool isScratch() const { return AddsLane; }
+  /// The base and the scalar offset count the bytes of all lanes together.
+  U32 scratchOffset(U32 ScalarOffset) const {
+    return (Base + ScalarOffset) / MaxLanes;
+  }
+};
+
+} // namespace wavecc::sim
+
+#endif

@@ -1,0 +1,129 @@
+//===- Wave.h - The state that instructions act on ------------------------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_SEMANTICS_WAVE_H
+#define WAVECC_RUNTIME_MACHINE_SEMANTICS_WAVE_H
+
+#include "runtime/machine/decoder/Instruction.h"
+#include <cstddef>
+#include <cstring>
+
+namespace wavecc::sim {
+
+class MemoryPort;
+struct MemoryOp;
+
+constexpr unsigned MaxLanes = 64;
+
+/// One 32-bit value for each lane. A wider value takes consecutive rows.
+using Row = uint32_t[MaxLanes];
+
+/// Where an operand lies: a small value is an offset into the Wave, any other
+/// is the address of a constant. Zero means that there is no operand.
+using Ref = uintptr_t;
+
+/// Has no constructor, so that registers which a kernel never uses take no
+/// memory. It is made in zeroed pages.
+struct alignas(64) Wave {
+  static constexpr unsigned TempRows = 64;
+
+  /// One bit for each of the Lanes.
+  uint64_t LaneMask;
+  uint32_t Lanes;
+  uint32_t LdsBytes;
+  uint8_t *Lds;
+  /// Interleaved as in hardware: row N holds dword N of every lane.
+  Row *Scratch;
+  uint32_t ScratchBytes;
+  MemoryPort *Port;
+  /// In cycles, as s_memtime reads it.
+  uint64_t Clock;
+
+  uint32_t Sgpr[sreg::Count];
+  /// Takes a result until the EXEC mask is applied.
+  alignas(64) Row Staging[2];
+  /// Values between the steps of one instruction.
+  Row Temp[TempRows];
+  /// Row N is the value that scalar register N had when last broadcast.
+  Row Splat[sreg::Sink + 2];
+  /// The padding takes a tuple that starts in the last register.
+  Row Vgpr[VectorRegisters + 32];
+
+  template <typename T = uint32_t> T *at(Ref R) {
+    return reinterpret_cast<T *>(R < sizeof(Wave) ? Ref(this) + R : R);
+  }
+  template <typename T> T read(Ref R) {
+    T Value;
+    std::memcpy(&Value, at(R), sizeof Value);
+    return Value;
+  }
+  template <typename T> void write(Ref R, T Value) {
+    std::memcpy(at(R), &Value, sizeof Value);
+  }
+
+  /// In wave32 the register after a mask is not part of it.
+  uint64_t readMask(Ref R) {
+    return Lanes == 64 ? read<uint64_t>(R) : read<uint32_t>(R);
+  }
+  void writeMask(Ref R, uint64_t Mask) {
+    if (Lanes == 64)
+      write(R, Mask);
+    else
+      write<uint32_t>(R, Mask);
+  }
+  uint64_t exec();
+};
+
+constexpr Ref sgprRef(unsigned Index) {
+  return offsetof(Wave, Sgpr) + Index * sizeof(uint32_t);
+}
+constexpr Ref vgprRef(unsigned Index) {
+  return offsetof(Wave, Vgpr) + Index * sizeof(Row);
+}
+
+inline uint64_t Wave::exec() { return readMask(sgprRef(sreg::Exec)); }
+
+struct Step;
+using Handler = void (*)(Wave &, const Step &);
+
+/// An instruction is lowered to a few steps, most often to one. Modifiers are
+/// steps of their own, so no operation has to know about them.
+struct Step {
+  Handler Run = nullptr;
+  Ref Dst = 0;
+  Ref A = 0, B = 0, C = 0;
+  /// Scalar registers with one bit for each lane: a carry, or a condition.
+  Ref MaskIn = 0, MaskOut = 0;
+  union {
+    uint64_t Imm = 0;
+    const MemoryOp *Memory;
+  };
+};
+
+/// The MODE register. Code is lowered anew for each value of it, so the usual
+/// mode costs nothing when it runs.
+struct Mode {
+  /// Bits 28 to 31, which mean nothing to a compute kernel, here hold the
+  /// operands that s_set_gpr_idx_on indexes.
+  static constexpr unsigned IndexedShift = 28;
+
+  uint32_t Bits = 0;
+
+  /// 0 is to nearest, 1 upward, 2 downward and 3 toward zero.
+  unsigned rounding(bool IsF32) const { return Bits >> (IsF32 ? 0 : 2) & 3; }
+  bool flushesInputs(bool IsF32) const {
+    return !(Bits >> (IsF32 ? 4 : 6) & 1);
+  }
+  bool flushesResults(bool IsF32) const {
+    return !(Bits >> (IsF32 ? 5 : 7) & 1);
+  }
+  bool clampsNanToZero() const { return Bits >> 8 & 1; }
+  bool isIeee() const { return Bits >> 9 & 1; }
+  /// Operand 3 is the result.
+  bool indexes(unsigned Operand) const {
+    return Bits >> (IndexedShift + Operand) & 1;
+  }
+};
+
+} // namespace wavecc::sim
+
+#endif
