@@ -30,3 +30,6 @@ add_subdirectory(plugin)
 add_subdirectory(driver)
 add_subdirectory(runtime)
 add_subdirectory(test)
+
+include(cmake/RocmRoot.cmake)
+include(cmake/Packaging.cmake)

@@ -17,9 +17,6 @@ add_executable(wavecc Main.cpp)
 target_link_libraries(wavecc PRIVATE wavecc-driver)
 install(TARGETS wavecc DESTINATION bin)
 
-file(COPY launchers DESTINATION ${WAVECC_LIB_DIR})
-install(DIRECTORY launchers DESTINATION lib/wavecc)
-
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compare/CMakeLists.txt)
   add_subdirectory(compare)
 endif()

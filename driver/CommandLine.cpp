@@ -72,6 +72,10 @@ Expected<bool> takeOwnOption(StringRef Word, CommandLine &Line) {
       return true;
     }
   }
+  if (Word.consume_front("--wavecc-default-targets=")) {
+    Line.DefaultTargets = Word;
+    return true;
+  }
   if (Word == "--genco") {
     Line.Genco = true;
     return true;
@@ -92,7 +96,8 @@ Expected<bool> takeOwnOption(StringRef Word, CommandLine &Line) {
 
 /// Clang diagnoses unknown options itself, except those meant for wavecc.
 Error checkUnknownOption(StringRef Word) {
-  std::vector<std::string> Known = {"--genco", "-parallel-jobs="};
+  std::vector<std::string> Known = {
+      "--genco", "-parallel-jobs=", "--wavecc-default-targets="};
   for (auto [Spelling, Asks] : Queries)
     if (Asks != Query::Help && Asks != Query::Version)
       Known.push_back(Spelling.str());
@@ -183,6 +188,7 @@ Expected<CommandLine> parseWords(WordList Words, Personality Mode) {
 
   CommandLine Line;
   Line.Mode = Mode;
+  Line.DefaultTargets = variable("WAVECC_DEFAULT_TARGETS");
   for (unsigned Index = 0; Index < Words.size();) {
     StringRef Word = Words[Index];
     Expected<bool> IsOwn = takeOwnOption(Word, Line);

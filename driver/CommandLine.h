@@ -39,6 +39,8 @@ struct CommandLine : ArgumentList {
   bool UseHeaderCache = true;
   std::set<std::string> DisabledPasses;
   bool Genco = false;
+  /// The targets to use if nothing else names one.
+  std::string DefaultTargets;
   /// The most processes to run at once, or 0 to choose.
   unsigned ParallelJobs = 0;
 

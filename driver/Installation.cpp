@@ -83,11 +83,22 @@ void readHipVersion(StringRef Root, VersionTuple &Version, std::string &Hash) {
   Hash = Macro("define HIP_VERSION_GITHASH");
 }
 
-/// The first of \p Settings that is set. Each is a value and its name.
+std::string homeFolder() {
+  return joinPath(
+      sys::path::parent_path(sys::path::parent_path(executablePath())),
+      "lib/wavecc");
+}
+
+bool isInRoot(StringRef Path, StringRef Name) {
+  return sys::fs::equivalent(Path, joinPath(homeFolder(), "rocm/" + Name));
+}
+
+/// The first of \p Settings that is set. Each is a value and its name. The
+/// ROCm-shaped root stands for whatever wavecc finds, so it counts as unset.
 std::optional<Choice>
 firstSet(std::initializer_list<std::pair<StringRef, StringRef>> Settings) {
   for (auto [Value, Name] : Settings)
-    if (!Value.empty())
+    if (!Value.empty() && !isInRoot(Value, ".") && !isInRoot(Value, "lib"))
       return Choice{absolutePath(Value), ("named by " + Name).str()};
   return std::nullopt;
 }
@@ -300,9 +311,7 @@ Expected<Installation> findInstallation(const CommandLine &Line) {
                    "or unset it");
 
   Installation Found;
-  Found.Home =
-      joinPath(sys::path::parent_path(sys::path::parent_path(executablePath())),
-               "lib/wavecc");
+  Found.Home = homeFolder();
   if (Error E = findClang(Found))
     return E;
   if (Error E = findHip(Line, Found))
@@ -312,6 +321,24 @@ Expected<Installation> findInstallation(const CommandLine &Line) {
   if (Error E = findRuntime(Found))
     return E;
   return Found;
+}
+
+void resolveRootPaths(CommandLine &Line, const Installation &Found) {
+  erase_if(Line.Arguments, [&](const Argument &A) {
+    return A.Id == OPT_imacros &&
+           sys::fs::equivalent(A.Values.front(),
+                               joinPath(Found.Home, "include/wavefront.h"));
+  });
+  if (Found.Hip.Path == joinPath(Found.Home, "sdk") && !Found.hasRocm())
+    return;
+  for (Argument &A : Line.Arguments) {
+    bool IsInclude = A.Id == OPT_I || A.Id == OPT_isystem;
+    if ((!IsInclude && A.Id != OPT_L) ||
+        !isInRoot(A.Values.front(), IsInclude ? "include" : "lib"))
+      continue;
+    A.Values = {IsInclude ? Found.includeFolder() : Found.Runtime.Path};
+    A.Words = {IsInclude ? "-I" : "-L", A.Values.front()};
+  }
 }
 
 Error checkPlugin(const Installation &Found) {

@@ -45,6 +45,7 @@ struct Installation {
   std::string frontendPlugin() const {
     return joinPath(Home, "wavecc-frontend.so");
   }
+  bool hasRocm() const { return Runtime.Path != joinPath(Home, "sim"); }
   /// A program that ships with Clang.
   std::string tool(llvm::StringRef Name) const;
   /// As hipconfig prints it: M.m.patch-hash.
@@ -59,6 +60,10 @@ llvm::StringRef waveccVersion();
 std::string executablePath();
 
 llvm::Expected<Installation> findInstallation(const CommandLine &Line);
+
+/// Makes paths in \p Line that lead into the ROCm-shaped root mean the SDK that
+/// was found, so that a project never mixes two.
+void resolveRootPaths(CommandLine &Line, const Installation &Found);
 
 /// Fails unless the plugin can be loaded into the Clang that was found.
 llvm::Error checkPlugin(const Installation &Found);

@@ -34,7 +34,7 @@ std::string toolchainIdentity(const Installation &Found) {
   for (const std::string &File : Files)
     Parts.push_back(hashOfFile(File));
   for (const char *Name : {"HIPCC_COMPILE_FLAGS_APPEND", "HCC_AMDGPU_TARGET",
-                           "HIP_COMPILE_CXX_AS_HIP"})
+                           "HIP_COMPILE_CXX_AS_HIP", "WAVECC_DEFAULT_TARGETS"})
     Parts.push_back(variable(Name).str());
   // The appended flags may name a response file.
   if (auto Appended = expectedToOptional(
@@ -59,15 +59,17 @@ Command launcherFlags(const CommandLine &Line, const Installation &Found) {
     return {};
 
   Command Flags = {"-D__WAVECC_IDENTITY=\"" + toolchainIdentity(Found) + "\"",
-                   "-include", joinPath(Found.Home, "launchers/identity.h")};
-  // ccache asks without this command's arguments, so it would miss their SDK.
+                   "-include", joinPath(Found.Home, "include/identity.h")};
+  // ccache asks without this command's arguments, which may name another SDK.
+  std::optional<Installation> Default =
+      expectedToOptional(findInstallation({}));
   bool Asks = !is_contained(Callers, "sccache") &&
               variable("CCACHE_COMPILERCHECK").contains("--wavecc-identity") &&
-              !Line.has({OPT_rocm_path_EQ, OPT_hip_path_EQ,
-                         OPT_rocm_device_lib_path_EQ});
+              Default && Default->Hip.Path == Found.Hip.Path &&
+              Default->DeviceLibraries.Path == Found.DeviceLibraries.Path;
   if (!Asks)
-    append_range(Flags, Command{"-include",
-                                joinPath(Found.Home, "launchers/indirect.h")});
+    append_range(
+        Flags, Command{"-include", joinPath(Found.Home, "include/indirect.h")});
   return Flags;
 }
 

@@ -23,13 +23,14 @@ static void describe(unsigned Verbosity, ArrayRef<const char *> Words,
            << quoteCommand(Command(Words.begin(), Words.end())) << '\n';
 }
 
-static Expected<int> compile(const CommandLine &Line,
-                             ArrayRef<const char *> Words, Scratch &Temporary) {
+static Expected<int> compile(CommandLine &Line, ArrayRef<const char *> Words,
+                             Scratch &Temporary) {
   Expected<Installation> Found = findInstallation(Line);
   if (!Found)
     return Found.takeError();
   if (Error E = CacheSettings::read().takeError())
     return E;
+  resolveRootPaths(Line, *Found);
   unsigned Verbosity = 0;
   variable("HIPCC_VERBOSE").getAsInteger(0, Verbosity);
   describe(Verbosity, Words, *Found);

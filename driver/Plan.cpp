@@ -12,6 +12,9 @@
 #include "support/PassNames.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 using namespace clang::options;
@@ -151,6 +154,19 @@ Command hipDefaults(const Context &C) {
   return Flags;
 }
 
+/// Host code with __bf16 calls conversions that libgcc has only since GCC 13.
+Command builtinsLibrary(const Context &C) {
+  std::string Path = realPath(C.Found.tool(
+      formatv("../lib/clang/{0}/lib/linux/libclang_rt.builtins-{1}.a",
+              C.Found.ClangVersion.getMajor(),
+              Triple(LLVM_HOST_TRIPLE).getArchName())
+          .str()));
+  if (Path.empty() || C.Line.has({OPT_nostdlib, OPT_nodefaultlibs, OPT_r,
+                                  OPT_emit_static_lib, OPT_target}))
+    return {};
+  return {"-Xlinker", Path};
+}
+
 Command hipOverrides(const Context &C) {
   Command Flags = sdkFlags(C.Found);
   add(Flags, launcherFlags(C.Line, C.Found));
@@ -164,9 +180,15 @@ Command hipOverrides(const Context &C) {
   if (!C.links())
     return Flags;
 
-  if (C.Line.Mode == Personality::Hipcc || C.isRelocatable())
+  if (C.Line.Mode == Personality::Hipcc || C.isRelocatable() ||
+      C.Line.has({OPT_hip_link})) {
     Flags.push_back("--hip-link");
-  Flags.push_back("-L" + C.Found.Runtime.Path);
+    add(Flags, builtinsLibrary(C));
+  }
+  // The second is for shared libraries that need the runtime in their turn.
+  if (!C.Line.has({OPT_emit_static_lib}))
+    add(Flags, {"-L" + C.Found.Runtime.Path, "-Xlinker",
+                "-rpath-link=" + C.Found.Runtime.Path});
   if (!C.Inputs.Relocatable.empty())
     Flags.push_back("-fgpu-rdc");
 
@@ -305,19 +327,29 @@ Expected<TargetSet> chooseTargets(const Context &C) {
       !Line.has({OPT_offload_targets_EQ, OPT_fopenmp}))
     return TargetSet();
 
-  Expected<TargetSet> Targets = namedTargets(Line, C.Found);
+  bool InputsDecide = !C.Inputs.Relocatable.empty();
+  Expected<TargetSet> Targets = namedTargets(Line, C.Found, !InputsDecide);
   if (!Targets)
     return Targets;
-  if (!C.Inputs.Relocatable.empty())
+  if (InputsDecide)
     return targetsForLink(C.Inputs, *Targets);
   if (!Targets->empty() || !HasDeviceSources || Line.isHostOnly())
     return Targets;
 
   Targets = installedTargets(Line, C.Found);
   bool MakesCode = Line.lastPhase() >= Phase::Compile || Line.isDeviceOnly();
-  if (Targets && Targets->empty() && MakesCode)
-    return noTargetError();
-  return Targets;
+  if (!Targets || !Targets->empty() || !MakesCode)
+    return Targets;
+  // CMake tries a compiler out without the project's targets. Where it does so
+  // to learn a default target, there must be none to learn.
+  std::string Folder = absolutePath(".");
+  StringRef Probe = StringRef(Folder).rsplit("/CMakeFiles/").second;
+  if (Probe.ends_with("/CompilerIdHIP"))
+    return Targets;
+  if (Probe.contains("/CompilerId") || Probe.starts_with("CMakeScratch/") ||
+      Probe.starts_with("CMakeTmp"))
+    return TargetSet{"gfx942"};
+  return noTargetError();
 }
 
 } // namespace

@@ -28,6 +28,8 @@ Usage: wavecc [options] file...
 Targets and outputs:
   --offload-arch=A,B     the GPUs to compile for; by default those in
                          HCC_AMDGPU_TARGET, or else those installed
+  --wavecc-default-targets=A,B
+                         for build systems: used if neither names a GPU
   --genco                write the device code alone, as an offload bundle
   -fgpu-rdc              let device code refer to other files
   -parallel-jobs=N       run at most N compiles at once
@@ -68,6 +70,9 @@ constexpr StringLiteral HipconfigHelp = R"(Usage: hipconfig [options]
   -r, --runtime        rocclr
   -l, --hipclangpath   the folder that holds clang++
   -v, --version        HIP's version
+      --sdk-root       the SDK that wavecc uses
+      --device-lib-path  the folder of its device libraries
+      --lib-path       the folder of the runtime that programs link to
   -f, --full           all of these; the default
       --check          check that the installation is whole
   -n, --newline        end with a newline
@@ -179,6 +184,9 @@ std::vector<Setting> hipconfigSettings(const Installation &Found) {
       {"-r", "--runtime", "HIP_RUNTIME", "rocclr"},
       {"-l", "--hipclangpath", "HIP_CLANG_PATH", joinPath(Root, "llvm/bin")},
       {"-v", "--version", "HIP version", Found.fullHipVersion()},
+      {"", "--sdk-root", "SDK root", Found.Hip.Path},
+      {"", "--device-lib-path", "DEVICE_LIB_PATH", Found.DeviceLibraries.Path},
+      {"", "--lib-path", "HIP_LIB_PATH", Found.Runtime.Path},
   };
 }
 

@@ -109,7 +109,7 @@ std::vector<std::string> supportedProcessors(const Installation &Found) {
 }
 
 Expected<TargetSet> namedTargets(const CommandLine &Line,
-                                 const Installation &Found) {
+                                 const Installation &Found, bool UseDefault) {
   TargetSet Targets;
   for (const Argument &A : Line.Arguments) {
     bool Removes = A.Id == OPT_no_offload_arch_EQ;
@@ -133,7 +133,9 @@ Expected<TargetSet> namedTargets(const CommandLine &Line,
   }
   if (!Targets.empty())
     return Targets;
-  return readTargets(variable("HCC_AMDGPU_TARGET"), Line, Found);
+  StringRef Listed = variable("HCC_AMDGPU_TARGET");
+  return readTargets(
+      Listed.empty() && UseDefault ? Line.DefaultTargets : Listed, Line, Found);
 }
 
 Expected<TargetSet> installedTargets(const CommandLine &Line,

@@ -13,9 +13,11 @@ using TargetSet = std::set<std::string>;
 /// The targets that both Clang and the device libraries know.
 std::vector<std::string> supportedProcessors(const Installation &Found);
 
-/// The targets on the command line, or else those in HCC_AMDGPU_TARGET.
+/// The targets on the command line, or else those in HCC_AMDGPU_TARGET, or else
+/// the build system's default.
 llvm::Expected<TargetSet> namedTargets(const CommandLine &Line,
-                                       const Installation &Found);
+                                       const Installation &Found,
+                                       bool UseDefault = true);
 
 /// The GPUs in this machine.
 llvm::Expected<TargetSet> installedTargets(const CommandLine &Line,

@@ -1,0 +1,11 @@
+cmake_minimum_required(VERSION 3.21)
+project(language LANGUAGES HIP)
+
+add_compile_options(-fgpu-rdc)
+add_library(scale STATIC ../common/scale.hip)
+add_executable(answer ../common/main.hip)
+target_link_libraries(answer PRIVATE scale)
+
+enable_testing()
+add_test(NAME by-target COMMAND answer)
+add_test(NAME by-path COMMAND sh -c ./answer)
