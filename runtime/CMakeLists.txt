@@ -4,25 +4,39 @@ file(STRINGS ${WAVECC_SDK_DIR}/share/hip/version WAVECC_HIP_MAJOR
   REGEX "^HIP_VERSION_MAJOR=")
 string(REGEX MATCH "[0-9]+" WAVECC_HIP_MAJOR "${WAVECC_HIP_MAJOR}")
 
+add_subdirectory(machine)
+add_compile_definitions(
+  WAVECC_SIMULATOR_SONAME="libamdhip64.so.${WAVECC_HIP_MAJOR}")
+
+file(GLOB sources CONFIGURE_DEPENDS hostcall/*.cpp loader/*.cpp record/*.cpp)
+add_library(wavecc-host STATIC ${sources})
+# LLVM is linked statically and hidden: a program may bring an LLVM of its own,
+# and loading the shared one would take most of a small program's run time.
+target_link_libraries(wavecc-host PUBLIC wavecc-machine wavecc-support LLVMObject)
+target_link_options(wavecc-host INTERFACE LINKER:--gc-sections,--as-needed)
+
+add_executable(wavecc-run run/Main.cpp)
+target_link_libraries(wavecc-run PRIVATE wavecc-host)
+target_compile_definitions(wavecc-run PRIVATE WAVECC_VERSION="${PROJECT_VERSION}")
+add_dependencies(wavecc-run amdhip64)
+
 include(api/EntryPoints.cmake)
 set(version_script ${CMAKE_CURRENT_BINARY_DIR}/EntryPoints.map)
 set(stubs ${CMAKE_CURRENT_BINARY_DIR}/EntryPoints.cpp)
 wavecc_generate_entry_points(${version_script} ${stubs})
 
-file(GLOB sources CONFIGURE_DEPENDS api/*.cpp hostcall/*.cpp loader/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
 add_library(amdhip64 SHARED ${sources} ${stubs})
 target_include_directories(amdhip64 SYSTEM PRIVATE ${WAVECC_SDK_DIR}/include)
-target_compile_definitions(amdhip64 PRIVATE __HIP_PLATFORM_AMD__)
+target_compile_definitions(amdhip64 PRIVATE
+  __HIP_PLATFORM_AMD__ __HIP_DISABLE_CPP_FUNCTIONS__)
 set_target_properties(amdhip64 PROPERTIES
   SOVERSION ${WAVECC_HIP_MAJOR}
   LIBRARY_OUTPUT_DIRECTORY ${WAVECC_LIB_DIR}/sim
   LINK_DEPENDS ${version_script})
-
-# LLVM is linked statically and hidden: a program may bring an LLVM of its own,
-# and loading the shared one would take most of a small program's run time.
-target_link_libraries(amdhip64 PRIVATE wavecc-support LLVMObject)
+target_link_libraries(amdhip64 PRIVATE wavecc-host)
 target_link_options(amdhip64 PRIVATE
-  LINKER:--version-script=${version_script},--gc-sections,--as-needed
-  LINKER:-Bsymbolic,-z,defs,-z,nodelete)
+  LINKER:--version-script=${version_script},-Bsymbolic,-z,defs,-z,nodelete)
 
 install(TARGETS amdhip64 LIBRARY DESTINATION lib/wavecc/sim)
+install(TARGETS wavecc-run RUNTIME DESTINATION bin)

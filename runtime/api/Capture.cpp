@@ -1,0 +1,270 @@
+//===- Capture.cpp - Record a stream's work as a graph --------------------===//
+
+#include "runtime/api/Graph.h"
+#include "runtime/api/Stream.h"
+
+#include <thread>
+
+using namespace wavecc;
+using namespace wavecc::api;
+
+struct api::Capture {
+  std::shared_ptr<Graph> Result;
+  hipStreamCaptureMode Mode;
+  unsigned long long Id;
+  const Stream *Origin;
+  std::thread::id Thread = std::this_thread::get_id();
+  /// Captured nodes that nothing follows yet. In the end the origin must.
+  std::vector<Node *> LooseEnds;
+  bool Invalidated = false;
+};
+
+namespace {
+
+struct Captures {
+  std::mutex Lock;
+  /// The only owners, so a CapturePoint expires with its capture.
+  std::vector<std::shared_ptr<Capture>> Active;
+  unsigned long long LastId = 0;
+};
+
+thread_local hipStreamCaptureMode ThreadMode = hipStreamCaptureModeGlobal;
+
+std::lock_guard<std::mutex> lockCaptures() {
+  return std::lock_guard(global<Captures>().Lock);
+}
+
+template <typename Predicate> bool invalidateIf(Predicate Forbids) {
+  auto Guard = lockCaptures();
+  bool Any = false;
+  for (const std::shared_ptr<Capture> &Session : global<Captures>().Active)
+    if (Forbids(*Session))
+      Any = Session->Invalidated = true;
+  return Any;
+}
+
+void extendFrontier(CapturePoint &Point, llvm::ArrayRef<Node *> More) {
+  for (Node *Each : More)
+    if (!llvm::is_contained(Point.Frontier, Each))
+      Point.Frontier.push_back(Each);
+}
+
+void tieUp(Capture &Session, llvm::ArrayRef<Node *> Followed) {
+  llvm::erase_if(Session.LooseEnds,
+                 [&](Node *End) { return llvm::is_contained(Followed, End); });
+}
+
+/// Waiting for a captured event draws a stream into that capture.
+hipError_t join(Stream &Target, const CapturePoint &Awaited) {
+  std::shared_ptr<Capture> Own = Target.Captured.Session.lock();
+  if (&Target == findStream(nullptr).get())
+    return hipErrorInvalidHandle;
+  if (Own && Own != Awaited.Session.lock()) {
+    Own->Invalidated = true;
+    return hipErrorStreamCaptureMerge;
+  }
+  if (!Own)
+    Target.Captured = {Awaited.Session};
+  extendFrontier(Target.Captured, Awaited.Frontier);
+  return hipSuccess;
+}
+
+hipError_t begin(hipStream_t Handle, hipStreamCaptureMode Mode,
+                 std::shared_ptr<Graph> Result, std::vector<Node *> Frontier) {
+  std::shared_ptr<Stream> Target = findStream(Handle);
+  if (!Target)
+    return hipErrorContextIsDestroyed;
+  if (isNullStream(Handle))
+    return hipErrorStreamCaptureUnsupported;
+  if (unsigned(Mode) > hipStreamCaptureModeRelaxed)
+    return hipErrorInvalidValue;
+  auto Guard = lockCaptures();
+  if (!Target->Captured.Session.expired())
+    return hipErrorIllegalState;
+  Captures &All = global<Captures>();
+  All.Active.push_back(std::make_shared<Capture>(
+      Capture{std::move(Result), Mode, ++All.LastId, Target.get()}));
+  Target->Captured = {All.Active.back(), std::move(Frontier)};
+  return hipSuccess;
+}
+
+hipError_t end(Stream &Target, hipGraph_t &Out) {
+  auto Guard = lockCaptures();
+  std::shared_ptr<Capture> Session = Target.Captured.Session.lock();
+  if (!Session)
+    return hipErrorIllegalState;
+  if (Session->Origin != &Target)
+    return hipErrorStreamCaptureUnmatched;
+  if (Session->Mode != hipStreamCaptureModeRelaxed &&
+      Session->Thread != std::this_thread::get_id())
+    return hipErrorStreamCaptureWrongThread;
+  std::erase(global<Captures>().Active, Session);
+  tieUp(*Session, Target.Captured.Frontier);
+  Out = nullptr;
+  if (Session->Invalidated)
+    return hipErrorStreamCaptureInvalidated;
+  if (!Session->LooseEnds.empty())
+    return hipErrorStreamCaptureUnjoined;
+  Out = global<GraphTable>().add(Session->Result);
+  return hipSuccess;
+}
+
+template <typename T> void storeIfAsked(T *Out, std::type_identity_t<T> Value) {
+  if (Out)
+    *Out = Value;
+}
+
+} // namespace
+
+bool api::isCapturing(const Stream &Target) {
+  auto Guard = lockCaptures();
+  return !Target.Captured.Session.expired();
+}
+
+std::optional<hipError_t> api::capture(Stream &Target, const Operation &Work) {
+  auto Guard = lockCaptures();
+  CapturePoint &Point = Target.Captured;
+  std::shared_ptr<Capture> Session = Point.Session.lock();
+  if (Session && Session->Invalidated)
+    return hipErrorStreamCaptureInvalidated;
+
+  const auto *Wait = std::get_if<EventWait>(&Work);
+  if (Wait && !Wait->Marker->Captured.Session.expired())
+    return join(Target, Wait->Marker->Captured);
+  const auto *Record = std::get_if<EventRecord>(&Work);
+  if (Record)
+    Record->Marker->Captured = Point;
+  if (!Session)
+    return std::nullopt;
+  if (Record || Wait)
+    return hipSuccess;
+
+  tieUp(*Session, Point.Frontier);
+  Point.Frontier = {Session->Result->add(deepCopy(Work), Point.Frontier)};
+  Session->LooseEnds.push_back(Point.Frontier.front());
+  return hipSuccess;
+}
+
+void api::leaveCapture(Stream &Target) {
+  auto Guard = lockCaptures();
+  std::erase_if(global<Captures>().Active, [&](const auto &Session) {
+    return Session->Origin == &Target;
+  });
+}
+
+bool api::invalidateAllCaptures() {
+  return invalidateIf([](const Capture &) { return true; });
+}
+
+bool api::invalidateStrictCaptures() {
+  return invalidateIf([](const Capture &Session) {
+    if (ThreadMode == hipStreamCaptureModeRelaxed ||
+        Session.Mode == hipStreamCaptureModeRelaxed)
+      return false;
+    return Session.Thread == std::this_thread::get_id() ||
+           (ThreadMode == hipStreamCaptureModeGlobal &&
+            Session.Mode == ThreadMode);
+  });
+}
+
+bool api::invalidateCaptureAt(const CapturePoint &Point) {
+  return invalidateIf([&](const Capture &Session) {
+    return &Session == Point.Session.lock().get();
+  });
+}
+
+extern "C" {
+
+hipError_t hipStreamBeginCapture(hipStream_t Handle,
+                                 hipStreamCaptureMode Mode) {
+  return result(begin(Handle, Mode, std::make_shared<Graph>(), {}));
+}
+
+hipError_t hipStreamBeginCaptureToGraph(hipStream_t Handle, hipGraph_t Into,
+                                        const hipGraphNode_t *Dependencies,
+                                        const hipGraphEdgeData *EdgeData,
+                                        size_t Count,
+                                        hipStreamCaptureMode Mode) {
+  std::shared_ptr<Graph> Result = global<GraphTable>().find(Into);
+  std::vector<Node *> Frontier;
+  if (EdgeData)
+    return result(hipErrorNotSupported);
+  if (!Result || !Result->findNodes(Dependencies, Count, Frontier))
+    return result(hipErrorInvalidValue);
+  return result(begin(Handle, Mode, Result, Frontier));
+}
+
+hipError_t hipStreamEndCapture(hipStream_t Handle, hipGraph_t *Out) {
+  if (!Out)
+    return result(hipErrorInvalidValue);
+  std::shared_ptr<Stream> Target = findStream(Handle);
+  return result(Target ? end(*Target, *Out) : hipErrorContextIsDestroyed);
+}
+
+hipError_t
+hipStreamGetCaptureInfo_v2(hipStream_t Handle, hipStreamCaptureStatus *Status,
+                           unsigned long long *Id, hipGraph_t *Result,
+                           const hipGraphNode_t **Frontier, size_t *Count) {
+  std::shared_ptr<Stream> Target = findStream(Handle);
+  if (!Status || !Target)
+    return result(Status ? hipErrorContextIsDestroyed : hipErrorInvalidValue);
+  auto Guard = lockCaptures();
+  auto IsBlocking = [](const auto &Session) { return !Session->Origin->Flags; };
+  if (isNullStream(Handle) &&
+      llvm::any_of(global<Captures>().Active, IsBlocking))
+    return result(hipErrorStreamCaptureImplicit);
+  std::shared_ptr<Capture> Session = Target->Captured.Session.lock();
+  if (!Session)
+    return answer(Status, hipStreamCaptureStatusNone);
+  if (Session->Invalidated)
+    return answer(Status, hipStreamCaptureStatusInvalidated);
+
+  const std::vector<Node *> &Nodes = Target->Captured.Frontier;
+  storeIfAsked(Id, Session->Id);
+  storeIfAsked(Frontier,
+               reinterpret_cast<const hipGraphNode_t *>(Nodes.data()));
+  storeIfAsked(Count, Nodes.size());
+  if (Result)
+    *Result = global<GraphTable>().add(Session->Result);
+  return answer(Status, hipStreamCaptureStatusActive);
+}
+
+hipError_t hipStreamGetCaptureInfo(hipStream_t Handle,
+                                   hipStreamCaptureStatus *Status,
+                                   unsigned long long *Id) {
+  return hipStreamGetCaptureInfo_v2(Handle, Status, Id);
+}
+
+hipError_t hipStreamIsCapturing(hipStream_t Handle,
+                                hipStreamCaptureStatus *Status) {
+  return hipStreamGetCaptureInfo_v2(Handle, Status);
+}
+
+hipError_t hipStreamUpdateCaptureDependencies(hipStream_t Handle,
+                                              hipGraphNode_t *Nodes,
+                                              size_t Count, unsigned Flags) {
+  std::shared_ptr<Stream> Target = findStream(Handle);
+  if (!Target)
+    return result(hipErrorContextIsDestroyed);
+  auto Guard = lockCaptures();
+  std::shared_ptr<Capture> Session = Target->Captured.Session.lock();
+  if (!Session)
+    return result(hipErrorIllegalState);
+  std::vector<Node *> More;
+  if (Flags > hipStreamSetCaptureDependencies ||
+      !Session->Result->findNodes(Nodes, Count, More))
+    return result(hipErrorInvalidValue);
+  if (Flags == hipStreamSetCaptureDependencies)
+    tieUp(*Session, std::exchange(Target->Captured.Frontier, {}));
+  extendFrontier(Target->Captured, More);
+  return result(hipSuccess);
+}
+
+hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *Mode) {
+  if (!Mode || unsigned(*Mode) > hipStreamCaptureModeRelaxed)
+    return result(hipErrorInvalidValue);
+  std::swap(*Mode, ThreadMode);
+  return result(hipSuccess);
+}
+
+} // extern "C"

@@ -1,0 +1,333 @@
+//===- Memory.cpp - Allocate, free and ask about memory -------------------===//
+
+#include "runtime/api/Buffers.h"
+#include "runtime/api/Device.h"
+#include "runtime/api/Stream.h"
+
+#include "llvm/Support/MathExtras.h"
+
+using namespace wavecc;
+using namespace wavecc::api;
+using sim::MemoryKind;
+
+namespace {
+
+constexpr size_t PitchAlignment = 256;
+constexpr size_t PageBytes = 4096;
+
+hipError_t allocate(void **Out, const Buffer &Wanted) {
+  if (invalidateStrictCaptures())
+    return result(hipErrorStreamCaptureUnsupported);
+  return result(Wanted.isHostVisible()
+                    ? buffers().allocate(Out, Wanted, PageBytes)
+                    : buffers().allocate(Out, Wanted));
+}
+
+bool isRegistered(const void *Pointer) {
+  std::optional<Buffer> Found = buffers().find(Pointer);
+  return Found && Found->Kind == MemoryKind::Registered;
+}
+
+/// Also knows device variables, and the blocks of device malloc.
+std::optional<Buffer> describe(const void *Pointer) {
+  if (std::optional<Buffer> Found = buffers().find(Pointer))
+    return Found;
+  if (std::optional<sim::Allocation> Block = device().Memory.find(Pointer))
+    return Buffer{.Size = Block->Size,
+                  .Base = reinterpret_cast<uint8_t *>(Block->Base)};
+  return std::nullopt;
+}
+
+hipMemoryType memoryType(const Buffer &Found) {
+  if (Found.Kind == MemoryKind::Managed)
+    return hipMemoryTypeManaged;
+  return Found.isHostVisible() ? hipMemoryTypeHost : hipMemoryTypeDevice;
+}
+
+template <typename T>
+hipError_t answerAs(void *Out, std::type_identity_t<T> Value) {
+  return answer(static_cast<T *>(Out), Value);
+}
+
+/// Applies a hint to the buffer that holds the range.
+template <typename Function>
+hipError_t hint(const void *Start, size_t Size, int Location, Function Apply) {
+  std::optional<Buffer> Found = describe(Start);
+  if (!Found || !Size ||
+      Size > size_t(Found->Base + Found->Size -
+                    static_cast<const uint8_t *>(Start)))
+    return hipErrorInvalidValue;
+  if (Location && Location != hipCpuDeviceId)
+    return hipErrorInvalidDevice;
+  buffers().update(Start, Apply);
+  return hipSuccess;
+}
+
+} // namespace
+
+extern "C" {
+
+hipError_t hipMalloc(void **Out, size_t Size) {
+  return allocate(Out, {.Size = Size});
+}
+
+hipError_t hipExtMallocWithFlags(void **Out, size_t Size, unsigned Flags) {
+  if (Flags > hipDeviceMallocContiguous)
+    return result(hipErrorInvalidValue);
+  bool Shared = Flags == hipMallocSignalMemory;
+  return allocate(
+      Out, {Shared ? MemoryKind::Pinned : MemoryKind::Device, Size, Flags});
+}
+
+hipError_t hipHostMalloc(void **Out, size_t Size, unsigned Flags) {
+  if ((Flags & hipHostMallocCoherent) && (Flags & hipHostMallocNonCoherent))
+    return result(hipErrorInvalidValue);
+  return allocate(Out, {MemoryKind::Pinned, Size, Flags});
+}
+
+hipError_t hipHostAlloc(void **Out, size_t Size, unsigned Flags) {
+  return hipHostMalloc(Out, Size, Flags);
+}
+hipError_t hipMallocHost(void **Out, size_t Size) {
+  return hipHostMalloc(Out, Size, 0);
+}
+hipError_t hipMemAllocHost(void **Out, size_t Size) {
+  return hipHostMalloc(Out, Size, 0);
+}
+
+hipError_t hipMallocManaged(void **Out, size_t Size, unsigned Flags) {
+  if (!Size || (Flags != hipMemAttachGlobal && Flags != hipMemAttachHost))
+    return result(hipErrorInvalidValue);
+  return allocate(Out, {MemoryKind::Managed, Size, Flags});
+}
+
+hipError_t hipMallocPitch(void **Out, size_t *Pitch, size_t Width,
+                          size_t Height) {
+  if (!Pitch || Width > SIZE_MAX - PitchAlignment)
+    return result(hipErrorInvalidValue);
+  *Pitch = llvm::alignTo(Width, PitchAlignment);
+  return hipMalloc(Out, llvm::SaturatingMultiply(*Pitch, Height));
+}
+
+hipError_t hipMemAllocPitch(hipDeviceptr_t *Out, size_t *Pitch, size_t Width,
+                            size_t Height, unsigned ElementBytes) {
+  if (!Width || !Height ||
+      (ElementBytes != 4 && ElementBytes != 8 && ElementBytes != 16))
+    return result(hipErrorInvalidValue);
+  return hipMallocPitch(Out, Pitch, Width, Height);
+}
+
+hipError_t hipMalloc3D(hipPitchedPtr *Out, hipExtent Extent) {
+  if (!Out)
+    return result(hipErrorInvalidValue);
+  Out->xsize = Extent.width;
+  Out->ysize = Extent.height;
+  return hipMallocPitch(&Out->ptr, &Out->pitch, Extent.width,
+                        llvm::SaturatingMultiply(Extent.height, Extent.depth));
+}
+
+hipError_t hipFree(void *Base) {
+  if (invalidateStrictCaptures())
+    return result(hipErrorStreamCaptureUnsupported);
+  if (!Base)
+    return result(hipSuccess);
+  waitForAllQueues();
+  return result(!isRegistered(Base) && buffers().release(Base)
+                    ? hipSuccess
+                    : hipErrorInvalidValue);
+}
+
+hipError_t hipHostFree(void *Base) { return hipFree(Base); }
+hipError_t hipFreeHost(void *Base) { return hipFree(Base); }
+
+hipError_t hipHostRegister(void *Base, size_t Size, unsigned Flags) {
+  constexpr unsigned KnownFlags = 0xf;
+  if (!Base || !Size || (Flags & ~KnownFlags) ||
+      loader::readableFrom(Base).size() < Size)
+    return result(hipErrorInvalidValue);
+  return result(buffers().registerHost(Base, Size, Flags));
+}
+
+hipError_t hipHostUnregister(void *Base) {
+  if (!Base)
+    return result(hipErrorInvalidValue);
+  waitForAllQueues();
+  return result(isRegistered(Base) && buffers().release(Base)
+                    ? hipSuccess
+                    : hipErrorHostMemoryNotRegistered);
+}
+
+hipError_t hipHostGetDevicePointer(void **Out, void *Pointer, unsigned Flags) {
+  return !Flags && buffers().find(Pointer) ? answer(Out, Pointer)
+                                           : result(hipErrorInvalidValue);
+}
+
+hipError_t hipHostGetFlags(unsigned *Flags, void *Pointer) {
+  std::optional<Buffer> Found = buffers().find(Pointer);
+  return Found && Found->isHostVisible() ? answer(Flags, Found->Flags)
+                                         : result(hipErrorInvalidValue);
+}
+
+hipError_t hipMemGetInfo(size_t *Free, size_t *Total) {
+  if (Free)
+    *Free = DeviceMemoryBytes - buffers().deviceBytes();
+  if (Total)
+    *Total = DeviceMemoryBytes;
+  return result(hipSuccess);
+}
+
+hipError_t hipMemPtrGetInfo(void *Pointer, size_t *Size) {
+  std::optional<Buffer> Found = describe(Pointer);
+  return Found ? answer(Size, Found->Size) : result(hipErrorInvalidValue);
+}
+
+hipError_t hipMemGetAddressRange(hipDeviceptr_t *Base, size_t *Size,
+                                 hipDeviceptr_t Pointer) {
+  std::optional<Buffer> Found = describe(Pointer);
+  if (Found && Base)
+    *Base = Found->Base;
+  if (Found && Size)
+    *Size = Found->Size;
+  return result(Found ? hipSuccess : hipErrorNotFound);
+}
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *Out,
+                                   const void *Pointer) {
+  if (!Pointer)
+    return result(hipErrorInvalidValue);
+  std::optional<Buffer> Found = describe(Pointer);
+  if (!Found)
+    return answer(Out, {hipMemoryTypeUnregistered, hipInvalidDeviceId});
+  void *Address = const_cast<void *>(Pointer);
+  return answer(Out, {.type = memoryType(*Found),
+                      .devicePointer = Address,
+                      .hostPointer = Found->isHostVisible() ? Address : nullptr,
+                      .isManaged = Found->Kind == MemoryKind::Managed,
+                      .allocationFlags = Found->Flags});
+}
+
+hipError_t hipPointerGetAttribute(void *Out, hipPointer_attribute Wanted,
+                                  hipDeviceptr_t Pointer) {
+  std::optional<Buffer> Found = describe(Pointer);
+  if (!Found)
+    return result(hipErrorInvalidValue);
+  switch (Wanted) {
+  case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE:
+    return answerAs<uint32_t>(
+        Out, Found->isHostVisible() ? hipMemoryTypeHost : hipMemoryTypeDevice);
+  case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER:
+    return answerAs<void *>(Out, Pointer);
+  case HIP_POINTER_ATTRIBUTE_HOST_POINTER:
+    return answerAs<void *>(Found->isHostVisible() ? Out : nullptr, Pointer);
+  case HIP_POINTER_ATTRIBUTE_BUFFER_ID:
+    return answerAs<uint32_t>(Out, Found->Ordinal);
+  case HIP_POINTER_ATTRIBUTE_IS_MANAGED:
+    return answerAs<uint32_t>(Out, Found->Kind == MemoryKind::Managed);
+  case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+    return answerAs<int>(Out, 0);
+  case HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+    return answerAs<void *>(Out, Found->Base);
+  case HIP_POINTER_ATTRIBUTE_RANGE_SIZE:
+    return answerAs<uint32_t>(Out, Found->Size);
+  case HIP_POINTER_ATTRIBUTE_MAPPED:
+    return answerAs<bool>(Out, true);
+  case HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS:
+    return answerAs<uint32_t>(Out, Found->Flags);
+  default:
+    return result(hipErrorNotSupported);
+  }
+}
+
+hipError_t hipDrvPointerGetAttributes(unsigned Count,
+                                      hipPointer_attribute *Wanted, void **Out,
+                                      hipDeviceptr_t Pointer) {
+  if (!Count || !Wanted || !Out || !Pointer)
+    return result(hipErrorInvalidValue);
+  // What does not apply to the pointer is left as it is.
+  for (unsigned Index = 0; Index < Count; ++Index)
+    (void)hipPointerGetAttribute(Out[Index], Wanted[Index], Pointer);
+  return result(hipSuccess);
+}
+
+hipError_t hipMemPrefetchAsync(const void *Start, size_t Size, int Location,
+                               hipStream_t Target) {
+  if (!findStream(Target))
+    return result(hipErrorContextIsDestroyed);
+  return result(hint(Start, Size, Location, [&](Buffer &Found) {
+    Found.PrefetchLocation = Location;
+  }));
+}
+
+hipError_t hipMemAdvise(const void *Start, size_t Size, hipMemoryAdvise Advice,
+                        int Location) {
+  bool Locates = Advice >= hipMemAdviseSetPreferredLocation &&
+                 Advice <= hipMemAdviseUnsetAccessedBy;
+  return result(hint(Start, Size, Locates ? Location : 0, [&](Buffer &Found) {
+    switch (Advice) {
+    case hipMemAdviseSetReadMostly:
+    case hipMemAdviseUnsetReadMostly:
+      Found.ReadMostly = Advice == hipMemAdviseSetReadMostly;
+      break;
+    case hipMemAdviseSetPreferredLocation:
+    case hipMemAdviseUnsetPreferredLocation:
+      Found.PreferredLocation = Advice == hipMemAdviseSetPreferredLocation
+                                    ? Location
+                                    : hipInvalidDeviceId;
+      break;
+    case hipMemAdviseSetAccessedBy:
+    case hipMemAdviseUnsetAccessedBy:
+      Found.AccessedBy =
+          Advice == hipMemAdviseSetAccessedBy ? Location : hipInvalidDeviceId;
+      break;
+    default:
+      Found.CoarseGrain = Advice == hipMemAdviseSetCoarseGrain;
+    }
+  }));
+}
+
+hipError_t hipMemRangeGetAttribute(void *Out, size_t Room,
+                                   hipMemRangeAttribute Wanted,
+                                   const void *Start, size_t Size) {
+  std::optional<Buffer> Found = buffers().find(Start);
+  if (!Out || !Found || !Size || !Room || Room % sizeof(int))
+    return result(hipErrorInvalidValue);
+  switch (Wanted) {
+  case hipMemRangeAttributeReadMostly:
+    return answerAs<int>(Out, Found->ReadMostly);
+  case hipMemRangeAttributePreferredLocation:
+    return answerAs<int>(Out, Found->PreferredLocation);
+  case hipMemRangeAttributeAccessedBy:
+    std::fill_n(static_cast<int *>(Out), Room / sizeof(int),
+                hipInvalidDeviceId);
+    return answerAs<int>(Out, Found->AccessedBy);
+  case hipMemRangeAttributeLastPrefetchLocation:
+    return answerAs<int>(Out, Found->PrefetchLocation);
+  case hipMemRangeAttributeCoherencyMode:
+    return answerAs<int>(Out, Found->isHostVisible() && !Found->CoarseGrain
+                                  ? hipMemRangeCoherencyModeFineGrain
+                                  : hipMemRangeCoherencyModeCoarseGrain);
+  default:
+    return result(hipErrorInvalidValue);
+  }
+}
+
+hipError_t hipMemRangeGetAttributes(void **Out, size_t *Rooms,
+                                    hipMemRangeAttribute *Wanted, size_t Count,
+                                    const void *Start, size_t Size) {
+  if (!Out || !Rooms || !Wanted || !Count)
+    return result(hipErrorInvalidValue);
+  for (size_t Index = 0; Index < Count; ++Index)
+    if (hipError_t Code = hipMemRangeGetAttribute(Out[Index], Rooms[Index],
+                                                  Wanted[Index], Start, Size))
+      return Code;
+  return hipSuccess;
+}
+
+hipError_t hipStreamAttachMemAsync(hipStream_t Target, void *Start, size_t,
+                                   unsigned) {
+  if (!findStream(Target))
+    return result(hipErrorContextIsDestroyed);
+  return result(buffers().find(Start) ? hipSuccess : hipErrorInvalidValue);
+}
+
+} // extern "C"

@@ -1,0 +1,192 @@
+//===- Modules.cpp - Load code objects, and the module API ----------------===//
+
+#include "runtime/api/Device.h"
+#include "runtime/api/Operation.h"
+#include "runtime/api/Registry.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace wavecc;
+using namespace wavecc::api;
+
+namespace {
+
+using ModuleTable = HandleTable<loader::Module, hipModule_t>;
+
+struct LoadedModules {
+  std::mutex Lock;
+  std::vector<std::weak_ptr<loader::Module>> All;
+};
+
+llvm::Expected<OffloadBundle> readImage(llvm::StringRef Image) {
+  if (isOffloadBundle(Image))
+    return readOffloadBundle(Image);
+  Image = loader::trimCodeObject(Image);
+  auto Metadata = readCodeObjectMetadata(Image);
+  if (!Metadata)
+    return Metadata.takeError();
+  return OffloadBundle{{Metadata->TargetId, Image.str()}};
+}
+
+hipError_t refuseImage(llvm::Error Cause) {
+  reportRefusal("no-code",
+                "cannot load device code: " + toString(std::move(Cause)));
+  return hipErrorInvalidImage;
+}
+
+hipError_t refuseTarget(const OffloadBundle &Bundle,
+                        const sim::Target &Target) {
+  std::string Present = llvm::join(
+      llvm::map_range(Bundle,
+                      [](const BundleEntry &Entry) { return Entry.TargetId; }),
+      ", ");
+  std::string Advice = "compile with --offload-arch=" + Target.Name.str();
+  if (const sim::Target *Other = preferredTarget(Bundle))
+    Advice += ", or run with --arch=" + Other->Name.str();
+  reportRefusal("no-code", "there is no device code for " + Target.Name.str() +
+                               (Bundle.empty() ? "" : ", only for " + Present) +
+                               "; " + Advice);
+  return hipErrorNoBinaryForGpu;
+}
+
+void runKernelsOfKind(const loader::Module &Code, llvm::StringRef Kind) {
+  for (const loader::Kernel &Each : Code.kernels())
+    if (Each.Kind == Kind)
+      perform(
+          KernelLaunch{.Code = Code.findKernel(Each.Name),
+                       .Arguments = loader::ArgumentBlock(Each.KernargBytes)});
+}
+
+/// A __managed__ variable NAME is a pointer, and NAME.managed its first value.
+/// With no host side to allocate it, that serves as its storage.
+const loader::Symbol *findManagedStorage(const loader::Module &Code,
+                                         llvm::StringRef Name) {
+  return Code.findVariable(Name.str() + ".managed");
+}
+
+hipError_t loadForProgram(hipModule_t *Out, llvm::StringRef Image) {
+  ModuleRef Loaded;
+  if (hipError_t Code = loadModule(Image, Loaded))
+    return result(Code);
+  for (const loader::Symbol &Pointer : Loaded->symbols())
+    if (Pointer.IsVariable && Pointer.Size == sizeof(void *))
+      if (const loader::Symbol *Storage =
+              findManagedStorage(*Loaded, Pointer.Name))
+        std::memcpy(Pointer.Address,
+                    static_cast<const void *>(&Storage->Address), Pointer.Size);
+  return answer(Out, global<ModuleTable>().add(Loaded));
+}
+
+} // namespace
+
+hipError_t api::loadModule(llvm::StringRef Image, ModuleRef &Loaded) {
+  auto Bundle = readImage(Image);
+  if (!Bundle)
+    return refuseImage(Bundle.takeError());
+  const sim::Target &Target = device().target(*Bundle);
+  const BundleEntry *Entry = selectEntry(*Bundle, Target.Name);
+  if (!Entry)
+    return refuseTarget(*Bundle, Target);
+  if (llvm::Error Cause =
+          loader::Module::load(Entry->Contents, Target, device().Memory)
+              .moveInto(Loaded))
+    return refuseImage(std::move(Cause));
+  {
+    auto &[Lock, All] = global<LoadedModules>();
+    std::lock_guard Guard(Lock);
+    std::erase_if(All, [](const auto &Each) { return Each.expired(); });
+    All.push_back(Loaded);
+  }
+  runKernelsOfKind(*Loaded, "init");
+  return hipSuccess;
+}
+
+std::vector<ModuleRef> api::loadedModules() {
+  auto &[Lock, All] = global<LoadedModules>();
+  std::lock_guard Guard(Lock);
+  std::vector<ModuleRef> Live;
+  for (const std::weak_ptr<loader::Module> &Each : All)
+    if (ModuleRef Held = Each.lock())
+      Live.push_back(std::move(Held));
+  return Live;
+}
+
+extern "C" {
+
+hipError_t hipModuleLoad(hipModule_t *Out, const char *Path) {
+  if (!Out || !Path)
+    return result(hipErrorInvalidValue);
+  auto File = llvm::MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                          /*RequiresNullTerminator=*/false);
+  return File ? loadForProgram(Out, (*File)->getBuffer())
+              : result(hipErrorFileNotFound);
+}
+
+hipError_t hipModuleLoadData(hipModule_t *Out, const void *Image) {
+  if (!Out || !Image)
+    return result(hipErrorInvalidValue);
+  return loadForProgram(Out, loader::readableFrom(Image));
+}
+
+hipError_t hipModuleLoadDataEx(hipModule_t *Out, const void *Image, unsigned,
+                               hipJitOption *, void **) {
+  return hipModuleLoadData(Out, Image);
+}
+
+hipError_t hipModuleUnload(hipModule_t Handle) {
+  ModuleRef Gone = global<ModuleTable>().remove(Handle);
+  if (!Gone)
+    return result(Handle ? hipErrorNotFound : hipErrorInvalidResourceHandle);
+  waitForAllQueues();
+  runKernelsOfKind(*Gone, "fini");
+  for (const loader::Kernel &Each : Gone->kernels())
+    global<FunctionTable>().remove(FunctionTable::handleOf(&Each));
+  return result(hipSuccess);
+}
+
+hipError_t hipModuleGetFunction(hipFunction_t *Out, hipModule_t Handle,
+                                const char *Name) {
+  if (!Out || !Name || !*Name)
+    return result(hipErrorInvalidValue);
+  if (!Handle)
+    return result(hipErrorInvalidResourceHandle);
+  ModuleRef Code = global<ModuleTable>().find(Handle);
+  KernelRef Found = Code ? Code->findKernel(Name) : nullptr;
+  return Found ? answer(Out, global<FunctionTable>().add(Found))
+               : result(hipErrorNotFound);
+}
+
+hipError_t hipModuleGetGlobal(hipDeviceptr_t *Address, size_t *Size,
+                              hipModule_t Handle, const char *Name) {
+  if ((!Address && !Size) || !Name || !*Name)
+    return result(hipErrorInvalidValue);
+  ModuleRef Code = global<ModuleTable>().find(Handle);
+  if (!Code)
+    return result(Handle ? hipErrorNotFound : hipErrorInvalidResourceHandle);
+  const loader::Symbol *Found = findManagedStorage(*Code, Name);
+  if (!Found)
+    Found = Code->findVariable(Name);
+  if (Found && Address)
+    *Address = Found->Address;
+  if (Found && Size)
+    *Size = Found->Size;
+  return result(Found ? hipSuccess : hipErrorNotFound);
+}
+
+hipError_t hipGetFuncBySymbol(hipFunction_t *Out, const void *Stub) {
+  KernelRef Found;
+  hipError_t Code = findKernel(Stub, Found);
+  return Code ? result(Code) : answer(Out, global<FunctionTable>().add(Found));
+}
+
+const char *hipKernelNameRefByPtr(const void *Handle, hipStream_t) {
+  KernelRef Found;
+  return findKernel(Handle, Found) ? nullptr : Found->Name.c_str();
+}
+
+const char *hipKernelNameRef(hipFunction_t Function) {
+  return hipKernelNameRefByPtr(Function, nullptr);
+}
+
+} // extern "C"

@@ -1,0 +1,107 @@
+//===- Operation.h - What a stream runs and a graph node holds ------------===//
+
+#ifndef WAVECC_RUNTIME_API_OPERATION_H
+#define WAVECC_RUNTIME_API_OPERATION_H
+
+#include "runtime/api/Hip.h"
+#include "runtime/api/Scheduler.h"
+#include "runtime/loader/Arguments.h"
+#include "runtime/loader/Module.h"
+
+#include <variant>
+
+namespace wavecc::api {
+
+struct Event;
+struct Graph;
+
+struct KernelLaunch {
+  std::shared_ptr<const loader::Kernel> Code;
+  /// The host stub or hipFunction_t by which the program named the kernel.
+  const void *Handle = nullptr;
+  loader::LaunchShape Shape;
+  uint64_t DynamicLdsBytes = 0;
+  bool Cooperative = false;
+  loader::ArgumentBlock Arguments;
+};
+
+using Copy = hipMemcpy3DParms;
+using Fill = hipMemsetParams;
+
+struct HostCall {
+  hipHostNodeParams Call;
+};
+
+/// hipStreamWaitValue and hipStreamWriteValue.
+struct ValueAccess {
+  void *Address;
+  unsigned Bytes;
+  uint64_t Value;
+  /// Unset for a write.
+  std::optional<unsigned> Condition;
+  uint64_t Mask = 0;
+};
+
+struct StreamCallback {
+  hipStreamCallback_t Function;
+  hipStream_t Stream;
+  void *Data;
+};
+
+struct EventRecord {
+  std::shared_ptr<Event> Marker;
+};
+
+struct EventWait {
+  std::shared_ptr<Event> Marker;
+};
+
+struct GraphAllocation {
+  hipMemAllocNodeParams Parameters;
+  /// Keeps the address reserved.
+  std::shared_ptr<void> Reservation;
+};
+
+struct Release {
+  void *Base;
+};
+
+struct ChildGraph {
+  std::shared_ptr<Graph> Body;
+};
+
+using Operation =
+    std::variant<std::monostate, KernelLaunch, Copy, Fill, HostCall,
+                 ValueAccess, StreamCallback, EventRecord, EventWait,
+                 GraphAllocation, Release, ChildGraph>;
+
+/// Queues an operation that has been checked.
+void start(const std::shared_ptr<Queue> &Target, const Operation &Work);
+
+// Copies and fills.
+
+Copy linearCopy(void *To, const void *From, size_t Size, hipMemcpyKind Kind);
+hipError_t copyToSymbol(Copy &Out, const void *Symbol, const void *From,
+                        size_t Size, size_t Offset, hipMemcpyKind Kind);
+hipError_t copyFromSymbol(Copy &Out, void *To, const void *Symbol, size_t Size,
+                          size_t Offset, hipMemcpyKind Kind);
+hipError_t check(const Copy &Work);
+hipError_t check(const Fill &Work);
+void perform(const Copy &Work);
+void perform(const Fill &Work);
+
+// Launches.
+
+/// Sets the shape of \p Launch from a grid in blocks.
+hipError_t setShape(KernelLaunch &Launch, dim3 Grid, dim3 Block);
+/// Checks \p Launch and copies its arguments, given in one of HIP's two ways.
+hipError_t bindArguments(KernelLaunch &Launch, void **Pointers, void **Extra);
+/// Ends the process if a check fails.
+void perform(const KernelLaunch &Work);
+
+/// Reserves the memory of an allocation node, and sets its `dptr`.
+hipError_t reserve(GraphAllocation &Node);
+
+} // namespace wavecc::api
+
+#endif // WAVECC_RUNTIME_API_OPERATION_H

@@ -1,0 +1,304 @@
+//===- Stream.cpp - Streams and events ------------------------------------===//
+
+#include "runtime/api/Stream.h"
+#include "runtime/api/Device.h"
+
+using namespace wavecc;
+using namespace wavecc::api;
+
+namespace {
+
+using StreamTable = HandleTable<Stream, hipStream_t>;
+
+constexpr int LeastPriority = 1;
+constexpr int GreatestPriority = -1;
+
+struct NullStream {
+  std::shared_ptr<Stream> Instance =
+      std::make_shared<Stream>(Stream{makeQueue(QueueKind::Null)});
+};
+
+std::atomic<bool> AnyCreated = false;
+thread_local hipStream_t ThreadStream = nullptr;
+
+hipError_t createStream(hipStream_t *Out, Stream Wanted) {
+  if (!Out || (Wanted.Flags & ~hipStreamNonBlocking))
+    return hipErrorInvalidValue;
+  Wanted.Tasks =
+      makeQueue(Wanted.Flags ? QueueKind::NonBlocking : QueueKind::Blocking);
+  *Out = global<StreamTable>().add(std::make_shared<Stream>(std::move(Wanted)));
+  AnyCreated = true;
+  return hipSuccess;
+}
+
+/// The host cannot wait for, or ask about, work that is only being captured.
+hipError_t findForWaiting(hipStream_t Handle, std::shared_ptr<Stream> &Found) {
+  Found = findStream(Handle);
+  if (!Found)
+    return hipErrorContextIsDestroyed;
+  if (!isNullStream(Handle) &&
+      (invalidateCaptureAt(Found->Captured) || invalidateStrictCaptures()))
+    return hipErrorStreamCaptureUnsupported;
+  return hipSuccess;
+}
+
+hipError_t findForWaiting(hipEvent_t Handle, Ticket &Reached) {
+  std::shared_ptr<Event> Found = global<EventTable>().find(Handle);
+  if (!Found)
+    return hipErrorInvalidHandle;
+  Reached = Found->mark().Reached;
+  return invalidateCaptureAt(Found->Captured) ? hipErrorCapturedEvent
+                                              : hipSuccess;
+}
+
+hipError_t enqueueAccess(hipStream_t Handle, const ValueAccess &Work) {
+  if (!device().Memory.find(Work.Address) ||
+      reinterpret_cast<uintptr_t>(Work.Address) % Work.Bytes ||
+      Work.Condition > unsigned(hipStreamWaitValueNor))
+    return result(hipErrorInvalidValue);
+  return result(enqueue(Handle, Work));
+}
+
+} // namespace
+
+std::shared_ptr<Stream> api::findStream(hipStream_t Handle) {
+  if (isNullStream(Handle))
+    return global<NullStream>().Instance;
+  if (Handle != hipStreamPerThread)
+    return global<StreamTable>().find(Handle);
+  if (!ThreadStream)
+    (void)createStream(&ThreadStream, {});
+  return global<StreamTable>().find(ThreadStream);
+}
+
+bool api::anyStreamCreated() { return AnyCreated; }
+
+hipError_t api::enqueue(hipStream_t Handle, const Operation &Work) {
+  std::shared_ptr<Stream> Target = findStream(Handle);
+  if (!Target)
+    return hipErrorContextIsDestroyed;
+  if (std::optional<hipError_t> Code = capture(*Target, Work))
+    return *Code;
+  start(Target->Tasks, Work);
+  return hipSuccess;
+}
+
+void api::waitForStream(const Stream &Target) {
+  std::ranges::for_each(workAhead(Target.Tasks), waitFor);
+}
+
+extern "C" {
+
+hipError_t hipStreamCreate(hipStream_t *Out) {
+  return result(createStream(Out, {}));
+}
+
+hipError_t hipStreamCreateWithFlags(hipStream_t *Out, unsigned Flags) {
+  return result(createStream(Out, {.Flags = Flags}));
+}
+
+hipError_t hipStreamCreateWithPriority(hipStream_t *Out, unsigned Flags,
+                                       int Priority) {
+  return result(createStream(
+      Out,
+      {.Flags = Flags,
+       .Priority = std::clamp(Priority, GreatestPriority, LeastPriority)}));
+}
+
+hipError_t hipExtStreamCreateWithCUMask(hipStream_t *Out, uint32_t Words,
+                                        const uint32_t *Mask) {
+  if (!Words || !Mask)
+    return result(hipErrorInvalidValue);
+  return result(createStream(Out, {.UnitMask = {Mask, Mask + Words}}));
+}
+
+hipError_t hipExtStreamGetCUMask(hipStream_t Handle, uint32_t Words,
+                                 uint32_t *Mask) {
+  std::shared_ptr<Stream> Found = findStream(Handle);
+  unsigned Units = device().target().ComputeUnits;
+  if (!Found || !Mask || uint64_t(Words) * 32 < Units)
+    return result(hipErrorInvalidValue);
+  const std::vector<uint32_t> &Own = Found->UnitMask;
+  std::fill_n(Mask, Words, 0);
+  for (unsigned Unit = 0; Unit < Units; ++Unit) {
+    uint32_t Word = Unit / 32, Bit = 1U << Unit % 32;
+    if (Own.empty() || (Word < Own.size() && (Own[Word] & Bit)))
+      Mask[Word] |= Bit;
+  }
+  return result(hipSuccess);
+}
+
+hipError_t hipStreamDestroy(hipStream_t Handle) {
+  if (isNullStream(Handle) || Handle == hipStreamPerThread)
+    return result(hipErrorInvalidHandle);
+  std::shared_ptr<Stream> Gone = global<StreamTable>().remove(Handle);
+  if (Gone)
+    leaveCapture(*Gone);
+  return result(Gone ? hipSuccess : hipErrorContextIsDestroyed);
+}
+
+hipError_t hipDeviceGetStreamPriorityRange(int *Least, int *Greatest) {
+  if (Least)
+    *Least = LeastPriority;
+  if (Greatest)
+    *Greatest = GreatestPriority;
+  return result(hipSuccess);
+}
+
+hipError_t hipStreamGetFlags(hipStream_t Handle, unsigned *Flags) {
+  std::shared_ptr<Stream> Found = findStream(Handle);
+  return Found ? answer(Flags, Found->Flags)
+               : result(hipErrorContextIsDestroyed);
+}
+
+hipError_t hipStreamGetPriority(hipStream_t Handle, int *Priority) {
+  std::shared_ptr<Stream> Found = findStream(Handle);
+  return Found ? answer(Priority, Found->Priority)
+               : result(hipErrorContextIsDestroyed);
+}
+
+hipError_t hipStreamGetDevice(hipStream_t Handle, hipDevice_t *Ordinal) {
+  return findStream(Handle) ? answer(Ordinal, 0)
+                            : result(hipErrorContextIsDestroyed);
+}
+
+int hipGetStreamDeviceId(hipStream_t Handle) {
+  return findStream(Handle) ? 0 : -1;
+}
+
+hipError_t hipStreamSynchronize(hipStream_t Handle) {
+  std::shared_ptr<Stream> Found;
+  if (hipError_t Code = findForWaiting(Handle, Found))
+    return result(Code);
+  waitForStream(*Found);
+  return result(hipSuccess);
+}
+
+hipError_t hipStreamQuery(hipStream_t Handle) {
+  std::shared_ptr<Stream> Found;
+  if (hipError_t Code = findForWaiting(Handle, Found))
+    return result(Code);
+  return result(workAhead(Found->Tasks).empty() ? hipSuccess
+                                                : hipErrorNotReady);
+}
+
+hipError_t hipStreamWaitEvent(hipStream_t Handle, hipEvent_t Awaited,
+                              unsigned Flags) {
+  std::shared_ptr<Event> Found = global<EventTable>().find(Awaited);
+  if (!Found || !findStream(Handle))
+    return result(hipErrorInvalidHandle);
+  return result(Flags ? hipErrorInvalidValue
+                      : enqueue(Handle, EventWait{Found}));
+}
+
+hipError_t hipStreamAddCallback(hipStream_t Handle,
+                                hipStreamCallback_t Function, void *Data,
+                                unsigned Flags) {
+  if (!Function || Flags)
+    return result(hipErrorInvalidValue);
+  return result(enqueue(Handle, StreamCallback{Function, Handle, Data}));
+}
+
+hipError_t hipLaunchHostFunc(hipStream_t Handle, hipHostFn_t Function,
+                             void *Data) {
+  return result(Function ? enqueue(Handle, HostCall{{Function, Data}})
+                         : hipErrorInvalidValue);
+}
+
+hipError_t hipStreamWaitValue32(hipStream_t Handle, void *Address,
+                                uint32_t Value, unsigned Condition,
+                                uint32_t Mask) {
+  return enqueueAccess(Handle,
+                       {Address, sizeof(Value), Value, Condition, Mask});
+}
+
+hipError_t hipStreamWaitValue64(hipStream_t Handle, void *Address,
+                                uint64_t Value, unsigned Condition,
+                                uint64_t Mask) {
+  return enqueueAccess(Handle,
+                       {Address, sizeof(Value), Value, Condition, Mask});
+}
+
+hipError_t hipStreamWriteValue32(hipStream_t Handle, void *Address,
+                                 uint32_t Value, unsigned) {
+  return enqueueAccess(Handle, {Address, sizeof(Value), Value});
+}
+
+hipError_t hipStreamWriteValue64(hipStream_t Handle, void *Address,
+                                 uint64_t Value, unsigned) {
+  return enqueueAccess(Handle, {Address, sizeof(Value), Value});
+}
+
+hipError_t hipEventCreateWithFlags(hipEvent_t *Out, unsigned Flags) {
+  constexpr unsigned Scopes = hipEventReleaseToDevice |
+                              hipEventReleaseToSystem |
+                              hipEventDisableSystemFence;
+  constexpr unsigned Known = Scopes | hipEventBlockingSync |
+                             hipEventDisableTiming | hipEventInterprocess;
+  if (!Out || (Flags & ~Known) || llvm::popcount(Flags & Scopes) > 1 ||
+      ((Flags & hipEventInterprocess) && !(Flags & hipEventDisableTiming)))
+    return result(hipErrorInvalidValue);
+  auto Created = std::make_shared<Event>();
+  Created->Flags = Flags;
+  return answer(Out, global<EventTable>().add(Created));
+}
+
+hipError_t hipEventCreate(hipEvent_t *Out) {
+  return hipEventCreateWithFlags(Out, hipEventDefault);
+}
+
+hipError_t hipEventDestroy(hipEvent_t Handle) {
+  if (!Handle)
+    return result(hipErrorInvalidHandle);
+  return result(global<EventTable>().remove(Handle)
+                    ? hipSuccess
+                    : hipErrorContextIsDestroyed);
+}
+
+hipError_t hipEventRecord(hipEvent_t Handle, hipStream_t Target) {
+  std::shared_ptr<Event> Found = global<EventTable>().find(Handle);
+  return result(Found ? enqueue(Target, EventRecord{Found})
+                      : hipErrorInvalidHandle);
+}
+
+hipError_t hipEventRecordWithFlags(hipEvent_t Handle, hipStream_t Target,
+                                   unsigned Flags) {
+  return Flags > 1 ? result(hipErrorInvalidValue)
+                   : hipEventRecord(Handle, Target);
+}
+
+hipError_t hipEventSynchronize(hipEvent_t Handle) {
+  Ticket Reached;
+  if (hipError_t Code = findForWaiting(Handle, Reached))
+    return result(Code);
+  waitFor(Reached);
+  return result(hipSuccess);
+}
+
+hipError_t hipEventQuery(hipEvent_t Handle) {
+  Ticket Reached;
+  if (hipError_t Code = findForWaiting(Handle, Reached))
+    return result(Code);
+  return result(isDone(Reached) ? hipSuccess : hipErrorNotReady);
+}
+
+hipError_t hipEventElapsedTime(float *Milliseconds, hipEvent_t Start,
+                               hipEvent_t Stop) {
+  if (!Milliseconds)
+    return result(hipErrorInvalidValue);
+  auto TimedMark = [](hipEvent_t Handle) {
+    std::shared_ptr<Event> Found = global<EventTable>().find(Handle);
+    return Found && !(Found->Flags & hipEventDisableTiming) ? Found->mark()
+                                                            : Event::Mark();
+  };
+  Event::Mark From = TimedMark(Start), To = TimedMark(Stop);
+  if (!From.Time || !To.Time)
+    return result(hipErrorInvalidHandle);
+  if (!isDone(From.Reached) || !isDone(To.Reached))
+    return result(hipErrorNotReady);
+  return answer(
+      Milliseconds,
+      std::chrono::duration<float, std::milli>(*To.Time - *From.Time).count());
+}
+
+} // extern "C"

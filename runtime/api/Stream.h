@@ -1,0 +1,90 @@
+//===- Stream.h - Streams, events and stream capture ----------------------===//
+
+#ifndef WAVECC_RUNTIME_API_STREAM_H
+#define WAVECC_RUNTIME_API_STREAM_H
+
+#include "runtime/api/Operation.h"
+
+namespace wavecc::api {
+
+struct Capture;
+struct Node;
+
+/// A place in a capture: the nodes that what comes next depends on.
+struct CapturePoint {
+  std::weak_ptr<Capture> Session;
+  std::vector<Node *> Frontier;
+};
+
+struct Stream {
+  std::shared_ptr<Queue> Tasks;
+  unsigned Flags = hipStreamDefault;
+  int Priority = 0;
+  std::vector<uint32_t> UnitMask;
+  /// Guarded by the lock of all captures.
+  CapturePoint Captured;
+};
+
+struct Event {
+  using TimePoint = std::chrono::steady_clock::time_point;
+  struct Mark {
+    Ticket Reached;
+    /// Null until the event is recorded, and valid once it is reached.
+    std::shared_ptr<TimePoint> Time;
+  };
+
+  Mark mark() {
+    std::lock_guard Guard(Lock);
+    return Latest;
+  }
+  void setMark(Mark New) {
+    std::lock_guard Guard(Lock);
+    Latest = std::move(New);
+  }
+
+  unsigned Flags = hipEventDefault;
+  /// Guarded by the lock of all captures.
+  CapturePoint Captured;
+
+private:
+  std::mutex Lock;
+  Mark Latest;
+};
+
+using EventTable = HandleTable<Event, hipEvent_t>;
+
+/// Null for an invalid handle.
+std::shared_ptr<Stream> findStream(hipStream_t Handle);
+bool anyStreamCreated();
+
+inline bool isNullStream(hipStream_t Handle) {
+  return !Handle || Handle == hipStreamLegacy;
+}
+
+/// What \p Handle means under -fgpu-default-stream=per-thread.
+inline hipStream_t orPerThread(hipStream_t Handle) {
+  return Handle ? Handle : hipStreamPerThread;
+}
+
+/// Starts a checked operation, or adds it to the graph that is being captured.
+hipError_t enqueue(hipStream_t Handle, const Operation &Work);
+void waitForStream(const Stream &Target);
+
+// Stream capture.
+
+bool isCapturing(const Stream &Target);
+/// Returns nothing if \p Work is no business of any capture and is to be run.
+std::optional<hipError_t> capture(Stream &Target, const Operation &Work);
+/// Ends the capture that began in \p Target, or takes it out of another.
+void leaveCapture(Stream &Target);
+
+/// Each of these tests whether a call is forbidden by a capture in progress, in
+/// which case it spoils the capture and returns true.
+bool invalidateAllCaptures();
+/// For calls such as hipMalloc, which only the relaxed mode allows.
+bool invalidateStrictCaptures();
+bool invalidateCaptureAt(const CapturePoint &Point);
+
+} // namespace wavecc::api
+
+#endif // WAVECC_RUNTIME_API_STREAM_H

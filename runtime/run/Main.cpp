@@ -1,0 +1,257 @@
+//===- Main.cpp - wavecc-run: run a HIP program on the simulator ----------===//
+
+#include "runtime/machine/Target.h"
+#include "runtime/record/Statistics.h"
+#include "runtime/run/Settings.h"
+#include "support/OffloadBundle.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Object/ELF.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
+
+#include <csignal>
+#include <sys/mman.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace llvm;
+using namespace wavecc;
+
+namespace {
+
+// As env(1) and timeout(1) have them.
+constexpr int UsageStatus = 125;
+constexpr int CannotRunStatus = 126;
+constexpr int NotFoundStatus = 127;
+constexpr unsigned MaxThreads = 1024;
+
+enum class Order { Forward, Reverse };
+
+cl::OptionCategory Category("Options");
+cl::opt<std::string> Arch("arch", cl::value_desc("GPU"), cl::cat(Category),
+                          cl::desc("gfx942, gfx90a or gfx1100 (default: the "
+                                   "first that the program has code for)"));
+cl::opt<unsigned> Threads(
+    "threads", cl::value_desc("N"), cl::cat(Category),
+    cl::desc("Host threads to use; 1 is deterministic (default: all cores)"));
+cl::opt<std::string>
+    Stats("stats", cl::value_desc("FILE"), cl::cat(Category),
+          cl::desc("Write what each kernel executed, as JSON"));
+cl::opt<uint64_t> MaxInstructions(
+    "max-instructions", cl::value_desc("N"), cl::cat(Category),
+    cl::desc("Stop a launch that executes more than N wave instructions"));
+cl::opt<bool> NoChecks("no-checks", cl::cat(Category),
+                       cl::desc("Switch the machine's checks off"));
+cl::opt<Order> BlockOrder(
+    "order", cl::cat(Category),
+    cl::desc("The order in which blocks and waves start"),
+    cl::values(clEnumValN(Order::Forward, "forward", "first to last (default)"),
+               clEnumValN(Order::Reverse, "reverse", "last to first")));
+cl::opt<std::string> Trace(
+    "trace", cl::value_desc("FILE"), cl::cat(Category),
+    cl::desc("Write each launch with hashes of all buffers, as JSON lines"));
+cl::opt<uint64_t>
+    DumpLaunch("dump-launch", cl::value_desc("N"), cl::cat(Category),
+               cl::desc("Save all buffers after launch N, counted from 1"));
+cl::opt<std::string> DumpDirectory("dump-dir", cl::value_desc("DIR"),
+                                   cl::cat(Category),
+                                   cl::desc("Where --dump-launch saves them"));
+cl::opt<std::string> Program(cl::Positional, cl::Required, cl::desc("PROGRAM"));
+cl::list<std::string> ProgramArguments(cl::ConsumeAfter, cl::desc("ARGS..."));
+
+pid_t Child;
+
+[[noreturn]] void fail(const Twine &Message, int Status = UsageStatus) {
+  errs() << "wavecc-run: error: " << Message << '\n';
+  _exit(Status);
+}
+
+void checkWritten(StringRef Path, std::error_code Failure) {
+  if (Failure)
+    fail("cannot write '" + Path + "': " + Failure.message());
+}
+
+/// The program may change its directory.
+std::string absolute(StringRef Path) {
+  SmallString<256> Full(Path);
+  sys::fs::make_absolute(Full);
+  return Full.str().str();
+}
+
+Settings settingsFromOptions() {
+  if (Arch.getNumOccurrences() && !sim::findTarget(processorOf(Arch)))
+    fail(
+        "cannot simulate '" + Arch + "'; --arch takes " +
+        join(map_range(sim::allTargets(), [](const auto &T) { return T.Name; }),
+             ", "));
+  if (Threads.getNumOccurrences() && (!Threads || Threads > MaxThreads))
+    fail("--threads takes a number from 1 to " + Twine(MaxThreads));
+  if (DumpDirectory.empty() != !DumpLaunch)
+    fail("--dump-launch=N, with N from 1, and --dump-dir go together");
+  for (const auto *Option : {&Stats, &Trace})
+    if (Option->getNumOccurrences() && Option->empty())
+      fail("--" + Option->ArgStr + " needs a file name");
+
+  Settings Chosen;
+  Chosen.Arch = Arch;
+  Chosen.Threads = Threads;
+  Chosen.MaxInstructions = MaxInstructions;
+  Chosen.NoChecks = NoChecks;
+  Chosen.ReverseOrder = BlockOrder == Order::Reverse;
+  if (!Trace.empty()) {
+    Chosen.Trace = absolute(Trace);
+    std::error_code Failure;
+    raw_fd_ostream Emptied(Chosen.Trace, Failure);
+    checkWritten(Trace, Failure);
+  }
+  if (DumpLaunch) {
+    Chosen.DumpLaunch = DumpLaunch;
+    Chosen.DumpDirectory = absolute(DumpDirectory);
+    checkWritten(DumpDirectory, sys::fs::create_directories(DumpDirectory));
+  }
+  return Chosen;
+}
+
+/// The loader searches a DT_RPATH, unlike a DT_RUNPATH, before LD_LIBRARY_PATH.
+bool hasOverridingRpath(StringRef Path) {
+  auto Contents = MemoryBuffer::getFile(Path, /*IsText=*/false,
+                                        /*RequiresNullTerminator=*/false);
+  if (!Contents || !(*Contents)->getBuffer().starts_with(ELF::ElfMagic))
+    return false;
+  auto File =
+      expectedToOptional(object::ELF64LEFile::create((*Contents)->getBuffer()));
+  auto Entries =
+      File ? expectedToOptional(File->dynamicEntries()) : std::nullopt;
+  return Entries && any_of(*Entries, [](const auto &Entry) {
+           return Entry.d_tag == ELF::DT_RPATH;
+         });
+}
+
+void prependToVariable(const char *Name, StringRef Item) {
+  StringRef Old = std::getenv(Name);
+  setenv(Name, (Item + (Old.empty() ? "" : ":") + Old).str().c_str(),
+         /*overwrite=*/true);
+}
+
+void putSimulatorFirst(const char *Self, StringRef ProgramPath) {
+  std::string Executable = sys::fs::getMainExecutable(Self, &Child);
+  std::string Directory =
+      (sys::path::parent_path(sys::path::parent_path(Executable)) +
+       "/lib/wavecc/sim")
+          .str();
+  std::string Library = Directory + "/" WAVECC_SIMULATOR_SONAME;
+  if (!sys::fs::exists(Library))
+    fail("the simulator is missing: there is no '" + Library + "'");
+  prependToVariable("LD_LIBRARY_PATH", Directory);
+  if (hasOverridingRpath(ProgramPath))
+    prependToVariable("LD_PRELOAD", Library);
+}
+
+std::string findProgram() {
+  if (Program.empty())
+    fail("the program's name is empty", NotFoundStatus);
+  ErrorOr<std::string> Path = sys::findProgramByName(Program);
+  // Unlike a shell, also take a program from the current directory.
+  if (!Path && sys::fs::exists(Program))
+    return Program;
+  if (!Path || !sys::fs::exists(*Path))
+    fail("cannot find the program '" + Program + "'", NotFoundStatus);
+  return *Path;
+}
+
+[[noreturn]] void becomeProgram(const std::string &Path) {
+  std::vector<char *> Arguments = {Program.getValue().data()};
+  for (std::string &Argument : ProgramArguments)
+    Arguments.push_back(Argument.data());
+  Arguments.push_back(nullptr);
+  execv(Path.c_str(), Arguments.data());
+  fail("cannot run '" + Program + "': " + errnoAsErrorCode().message(),
+       CannotRunStatus);
+}
+
+/// Returns the program's wait status.
+int runAsChild(const std::string &Path) {
+  std::signal(SIGCHLD, SIG_DFL);
+  Child = fork();
+  if (Child < 0)
+    fail("cannot start a process: " + errnoAsErrorCode().message());
+  if (!Child) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    becomeProgram(Path);
+  }
+  struct sigaction Forward = {};
+  Forward.sa_flags = SA_SIGINFO | SA_RESTART;
+  Forward.sa_sigaction = [](int Signal, siginfo_t *Sender, void *) {
+    // The terminal's signals reach the child by themselves.
+    if (Sender->si_code != SI_KERNEL)
+      kill(Child, Signal);
+  };
+  for (int Signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2})
+    sigaction(Signal, &Forward, nullptr);
+  int Status = 0;
+  waitpid(Child, &Status, 0);
+  return Status;
+}
+
+int endAs(int WaitStatus) {
+  if (WIFSIGNALED(WaitStatus)) {
+    rlimit NoCore = {};
+    setrlimit(RLIMIT_CORE, &NoCore);
+    std::signal(WTERMSIG(WaitStatus), SIG_DFL);
+    std::raise(WTERMSIG(WaitStatus));
+    return 128 + WTERMSIG(WaitStatus);
+  }
+  return WEXITSTATUS(WaitStatus);
+}
+
+int runWithStatistics(Settings Chosen, const std::string &Path) {
+  if (sys::fs::equivalent(Stats, Path))
+    fail("--stats would overwrite the program");
+  std::error_code Failure;
+  raw_fd_ostream Out(Stats, Failure);
+  checkWritten(Stats, Failure);
+  Chosen.StatisticsLog = "/proc/" + itostr(getpid()) + "/fd/" +
+                         itostr(memfd_create("wavecc-statistics", MFD_CLOEXEC));
+  Chosen.toEnvironment();
+  int WaitStatus = runAsChild(Path);
+
+  auto Log = MemoryBuffer::getFileAsStream(Chosen.StatisticsLog);
+  if (!Log)
+    fail("cannot collect statistics: " + Log.getError().message());
+  record::writeStatistics(
+      (*Log)->getBuffer(),
+      Arch.empty() ? sim::allTargets().front().Name : processorOf(Arch), Out);
+  Out.flush();
+  checkWritten(Stats, Out.error());
+  return endAs(WaitStatus);
+}
+
+} // namespace
+
+int main(int Count, char **Arguments) {
+  cl::HideUnrelatedOptions(Category);
+  cl::SetVersionPrinter(
+      [](raw_ostream &Out) { Out << "wavecc-run " WAVECC_VERSION "\n"; });
+  if (!cl::ParseCommandLineOptions(
+          Count, Arguments, "Runs a HIP program on a simulated AMD GPU.\n",
+          &errs()))
+    return UsageStatus;
+
+  std::string Path = findProgram();
+  Settings Chosen = settingsFromOptions();
+  putSimulatorFirst(Arguments[0], Path);
+  // Host pointers in traced buffers are recognised by their usual addresses.
+  if (!Trace.empty() || DumpLaunch)
+    personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+  if (!Stats.empty())
+    return runWithStatistics(Chosen, Path);
+  Chosen.toEnvironment();
+  becomeProgram(Path);
+}
