@@ -41,8 +41,9 @@ cl::opt<std::string> Arch("arch", cl::value_desc("GPU"), cl::cat(Category),
 cl::opt<unsigned> Threads(
     "threads", cl::value_desc("N"), cl::cat(Category),
     cl::desc("Host threads to use; 1 is deterministic (default: all cores)"));
+/// Called --stats, once LLVM's own option of that name is out of the way.
 cl::opt<std::string>
-    Stats("stats", cl::value_desc("FILE"), cl::cat(Category),
+    Stats("statistics", cl::value_desc("FILE"), cl::cat(Category),
           cl::desc("Write what each kernel executed, as JSON"));
 cl::opt<uint64_t> MaxInstructions(
     "max-instructions", cl::value_desc("N"), cl::cat(Category),
@@ -63,9 +64,9 @@ cl::opt<uint64_t>
 cl::opt<std::string> DumpDirectory("dump-dir", cl::value_desc("DIR"),
                                    cl::cat(Category),
                                    cl::desc("Where --dump-launch saves them"));
-cl::opt<std::string> Program(cl::Positional, cl::Required, cl::desc("PROGRAM"));
-cl::list<std::string> ProgramArguments(cl::ConsumeAfter, cl::desc("ARGS..."));
 
+/// The program and its arguments, ended by a null.
+char **Command;
 pid_t Child;
 
 [[noreturn]] void fail(const Twine &Message, int Status = UsageStatus) {
@@ -155,6 +156,7 @@ void putSimulatorFirst(const char *Self, StringRef ProgramPath) {
 }
 
 std::string findProgram() {
+  std::string Program = *Command;
   if (Program.empty())
     fail("the program's name is empty", NotFoundStatus);
   ErrorOr<std::string> Path = sys::findProgramByName(Program);
@@ -167,12 +169,8 @@ std::string findProgram() {
 }
 
 [[noreturn]] void becomeProgram(const std::string &Path) {
-  std::vector<char *> Arguments = {Program.getValue().data()};
-  for (std::string &Argument : ProgramArguments)
-    Arguments.push_back(Argument.data());
-  Arguments.push_back(nullptr);
-  execv(Path.c_str(), Arguments.data());
-  fail("cannot run '" + Program + "': " + errnoAsErrorCode().message(),
+  execv(Path.c_str(), Command);
+  fail("cannot run '" + Path + "': " + errnoAsErrorCode().message(),
        CannotRunStatus);
 }
 
@@ -233,17 +231,41 @@ int runWithStatistics(Settings Chosen, const std::string &Path) {
   return endAs(WaitStatus);
 }
 
-} // namespace
-
-int main(int Count, char **Arguments) {
+/// Only what comes before the program is parsed: the rest is the program's,
+/// and must reach it as it is.
+void parseOptions(int Count, char **Arguments) {
+  auto &Known = cl::getRegisteredOptions();
+  Known["stats"]->removeArgument();
+  Stats.setArgStr("stats");
   cl::HideUnrelatedOptions(Category);
   cl::SetVersionPrinter(
       [](raw_ostream &Out) { Out << "wavecc-run " WAVECC_VERSION "\n"; });
-  if (!cl::ParseCommandLineOptions(
-          Count, Arguments, "Runs a HIP program on a simulated AMD GPU.\n",
-          &errs()))
-    return UsageStatus;
 
+  int End = 1;
+  while (End < Count && Arguments[End][0] == '-') {
+    StringRef Word = Arguments[End++];
+    if (Word == "--")
+      break;
+    const cl::Option *Bare = Known.lookup(Word.ltrim('-'));
+    if (Bare && Bare->getValueExpectedFlag() == cl::ValueRequired &&
+        End < Count)
+      ++End;
+  }
+  if (!cl::ParseCommandLineOptions(
+          End, Arguments,
+          "Runs a HIP program on a simulated AMD GPU:\n\n"
+          "  wavecc-run [options] PROGRAM ARGS...\n",
+          &errs()))
+    _exit(UsageStatus);
+  if (End == Count)
+    fail("no program to run; usage: wavecc-run [options] PROGRAM ARGS...");
+  Command = Arguments + End;
+}
+
+} // namespace
+
+int main(int Count, char **Arguments) {
+  parseOptions(Count, Arguments);
   std::string Path = findProgram();
   Settings Chosen = settingsFromOptions();
   putSimulatorFirst(Arguments[0], Path);
