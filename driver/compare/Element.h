@@ -1,0 +1,18 @@
+//===- Element.h - Find the first element in which two buffers differ -----===//
+
+#ifndef WAVECC_DRIVER_COMPARE_ELEMENT_H
+#define WAVECC_DRIVER_COMPARE_ELEMENT_H
+
+#include "driver/compare/Report.h"
+
+namespace wavecc::compare {
+
+/// The type of the elements comes from the kernel's signature, where its
+/// mangled name has one and \p Argument points to numbers.
+std::optional<Element> firstDifferingElement(Both<llvm::StringRef> Contents,
+                                             llvm::StringRef Kernel,
+                                             int Argument);
+
+} // namespace wavecc::compare
+
+#endif // WAVECC_DRIVER_COMPARE_ELEMENT_H

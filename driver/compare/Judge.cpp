@@ -1,0 +1,358 @@
+//===- Judge.cpp - Run both builds and reach a verdict --------------------===//
+//
+// Two runs settle "same". A difference has to survive more before it is called
+// "different": further runs of both builds, stock in another order, and builds
+// in which no rounding is left to the compiler. Then passes are switched off to
+// find the one that brings it in.
+//===----------------------------------------------------------------------===//
+
+#include "driver/compare/Judge.h"
+
+#include "driver/compare/Baseline.h"
+#include "driver/compare/Element.h"
+#include "driver/compare/KernelCode.h"
+#include "support/PassNames.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+
+namespace wavecc::compare {
+namespace {
+
+/// One comparison of a stock build with a wavecc build.
+class Trial {
+public:
+  Trial(const Options &Given, Workspace &Space, const TargetReport &Target,
+        bool Exact)
+      : Given(Given), Space(Space), Target(Target), Exact(Exact) {}
+
+  Expected<Finding> decide();
+  /// Adds the first differing element, if the difference is in a buffer.
+  Error findElement(Difference &Where);
+  /// Adds the pass that brings a certain difference in.
+  Error blame(Finding &Found);
+
+  const Run &stock() const { return Base.Stock; }
+  const Run &wavecc() const { return Wavecc; }
+
+private:
+  Expected<Run> run(RunRequest Request);
+  Expected<bool> differsWithout(std::vector<std::string> Passes);
+  std::optional<Finding> checkBaseline() const;
+  Finding findingWithoutMismatch(size_t IgnoredLines) const;
+  Expected<Finding> examineMismatch();
+
+  const Options &Given;
+  Workspace &Space;
+  const TargetReport &Target;
+  bool Exact;
+  Baseline Base;
+  Run Wavecc;
+};
+
+} // namespace
+
+Expected<Run> Trial::run(RunRequest Request) {
+  // Wrong code may never end, so no launch may far outlast all of stock's.
+  constexpr uint64_t Slack = 20'000'000, Factor = 20;
+  for (const auto &[Name, Counts] : Base.Stock.Counts)
+    Request.InstructionLimit += Slack + Factor * Counts[Metric::Instructions];
+  Request.Of.Exact = Exact;
+  Request.Arch = Target.Arch;
+  Request.ExpectedLaunches = Base.Stock.Launches.size();
+  return Space.run(Request);
+}
+
+/// How a run ended, with the last thing that the program said.
+static std::string lastWords(const Run &R) {
+  std::string Text = describeEnding(R);
+  const StringRef Said = StringRef(R.Streams[R.Streams[1].empty() ? 0 : 1]);
+  if (!R.Stop && !Said.trim().empty()) {
+    const StringRef Trimmed = Said.rtrim();
+    Text += ", after printing:\n";
+    Text += Trimmed.substr(Trimmed.rfind('\n') + 1).take_front(300);
+  }
+  return Text;
+}
+
+/// The verdict, if stock's run is nothing to compare with.
+std::optional<Finding> Trial::checkBaseline() const {
+  const Run &Stock = Base.Stock;
+  if (Stock.End.TimedOut ||
+      (Stock.Stop && Stock.Stop->Kind == "instruction-limit"))
+    return Finding{Verdict::Undecided,
+                   "the stock build did not finish within the limit; give the "
+                   "program a smaller problem, or raise the limit"};
+  if (Stock.Stop && Stock.Stop->Kind == "unsupported")
+    return Finding{Verdict::Error, "the simulator cannot run this program:\n" +
+                                       Stock.Stop->Report};
+  if (!Stock.Stop && !Stock.End.crashed())
+    return std::nullopt;
+  if (Wavecc.Stop || Wavecc.End.crashed())
+    return Finding{Verdict::Error,
+                   "the program fails in both builds:\n" + lastWords(Stock)};
+  return Finding{Verdict::Undecided,
+                 "only the stock build fails, so there is nothing to compare "
+                 "with:\n" +
+                     lastWords(Stock)};
+}
+
+Finding Trial::findingWithoutMismatch(size_t IgnoredLines) const {
+  if (Wavecc.End.TimedOut)
+    return {Verdict::Undecided, "the wavecc build did not finish in time"};
+  if (Wavecc.Stop)
+    return {Verdict::Error, "the simulator cannot run the wavecc build:\n" +
+                                Wavecc.Stop->Report};
+  if (Wavecc.Refusal)
+    return {Verdict::Undecided,
+            "both builds behave alike, but the simulator refused a call, so "
+            "they may not have done their real work:\n" +
+                Wavecc.Refusal->Report};
+  if (Wavecc.Launches.empty())
+    return {Verdict::Undecided,
+            "the program launched no kernel, so none was compared. It ended "
+            "with " +
+                lastWords(Wavecc)};
+
+  Finding Same = {Verdict::Same,
+                  "the device buffers after " +
+                      counted(Wavecc.Launches.size(), "launch", "launches") +
+                      ", the output and the exit status agree"};
+  if (IgnoredLines)
+    Same.Notes.push_back("Ignored " + counted(IgnoredLines, "line", "lines") +
+                         " of output in which the host prints a timing or "
+                         "another number that changes from run to run.");
+  if (Wavecc.End.Status != 0)
+    Same.Notes.push_back("Both builds end with " + lastWords(Wavecc));
+  return Same;
+}
+
+static std::string explain(Doubt Because) {
+  switch (Because) {
+  case Doubt::Order:
+    return "the builds differ, but stock also differs from itself there when "
+           "its blocks run in another order. That is what atomics on floats, "
+           "atomic queues and races do";
+  case Doubt::Host:
+    return "the host gives the two builds' kernels different work. It may "
+           "choose by occupancy, register counts or timings";
+  default:
+    return "the builds differ, but so do two runs of one build. Fix the "
+           "program's random seed, or whatever else it reads that changes";
+  }
+}
+
+static std::string explain(const Difference &Where) {
+  if (Where.In == Difference::Buffer)
+    return "a kernel leaves other values in a buffer";
+  return Where.In == Difference::Ending ? "the two builds end differently"
+                                        : "the two builds print other things";
+}
+
+Expected<Finding> Trial::examineMismatch() {
+  if (Error E = run({.Of = {.Stock = true}}).moveInto(Base.Repeated))
+    return E;
+  if (Error E = run({.Of = {.Stock = true}, .Reversed = true})
+                    .moveInto(Base.Reversed))
+    return E;
+  // A block may wait for an earlier one, which then never starts.
+  if (const auto &Stop = Base.Reversed->Stop;
+      Base.Reversed->End.TimedOut ||
+      (Stop && is_contained({"deadlock", "instruction-limit"}, Stop->Kind)))
+    Base.Reversed.reset();
+
+  const Comparison Result = Base.compare(Wavecc);
+  if (!Result.First)
+    return findingWithoutMismatch(Result.IgnoredLines);
+  auto [Where, Because] = *Result.First;
+  if (Because == Doubt::None) {
+    Expected<Run> Again = run({});
+    if (!Again)
+      return Again.takeError();
+    if (!Base.compare(*Again).isCertain())
+      Because = Doubt::Unrepeatable;
+  }
+  if (Because != Doubt::None)
+    return Finding{Verdict::Undecided, explain(Because), Where};
+
+  if (Where.In == Difference::Ending && Wavecc.Stop &&
+      Wavecc.Stop->Kind == "instruction-limit" && Given.LimitsInstructions)
+    return Finding{Verdict::Undecided,
+                   "the wavecc build did not finish within the limit", Where};
+  if (!Wavecc.Stop && any_of(Target.Kernels, [&](const Kernel &K) {
+        return K.Name == Where.Kernel && readsClock(K);
+      }))
+    return Finding{Verdict::Undecided,
+                   "the builds differ in a kernel that reads the clock, which "
+                   "other code moves otherwise",
+                   Where};
+
+  Finding Different = {Verdict::Different, explain(Where), Where};
+  if (Where.In != Difference::Ending &&
+      describeEnding(Wavecc) != describeEnding(Base.Stock))
+    Different.Notes.push_back("Later, the wavecc build ends with " +
+                              lastWords(Wavecc));
+  return Different;
+}
+
+Expected<Finding> Trial::decide() {
+  if (Error E =
+          Space.build({{.Stock = true, .Exact = Exact}, {.Exact = Exact}}))
+    return E;
+  if (Error E = run({.Of = {.Stock = true}}).moveInto(Base.Stock))
+    return E;
+  if (!Base.Stock.End.TimedOut)
+    if (Error E = run({}).moveInto(Wavecc))
+      return E;
+  Base.KernelsMayPrint = any_of(Target.Kernels, mayPrint);
+  if (std::optional<Finding> Unusable = checkBaseline())
+    return *Unusable;
+  if (const Comparison Result = Base.compare(Wavecc); !Result.First)
+    return findingWithoutMismatch(Result.IgnoredLines);
+  return examineMismatch();
+}
+
+Error Trial::findElement(Difference &Where) {
+  if (Where.In != Difference::Buffer)
+    return Error::success();
+  Both<std::unique_ptr<MemoryBuffer>> Dumps;
+  for (bool Stock : {true, false}) {
+    Expected<Run> Dumped =
+        run({.Of = {.Stock = Stock}, .DumpLaunch = Where.LaunchNumber});
+    if (!Dumped)
+      return Dumped.takeError();
+    // A program that does not repeat itself may not get there again.
+    auto File = Dumped->Dumps.find(Where.BufferName);
+    if (File == Dumped->Dumps.end())
+      return Error::success();
+    auto Contents = MemoryBuffer::getFile(File->second, /*IsText=*/false,
+                                          /*RequiresNullTerminator=*/false);
+    if (!Contents)
+      return createFileError(File->second, Contents.getError());
+    (Stock ? Dumps.Stock : Dumps.Wavecc) = std::move(*Contents);
+  }
+  Where.FirstElement = firstDifferingElement(
+      {Dumps.Stock->getBuffer(), Dumps.Wavecc->getBuffer()}, Where.Kernel,
+      Where.Argument);
+  return Error::success();
+}
+
+Expected<bool> Trial::differsWithout(std::vector<std::string> Passes) {
+  Expected<Run> Other = run({.Of = {.PassesOff = std::move(Passes)}});
+  if (!Other)
+    return Other.takeError();
+  return Base.compare(*Other).isCertain();
+}
+
+/// Bisects the pipeline. Switching passes off one by one would also blame each
+/// pass that only prepares the ground for the faulty one.
+Error Trial::blame(Finding &Found) {
+  std::vector<std::string> Passes;
+  for (const PassName &Pass : passNames())
+    if (!Given.Compiler.DisabledPasses.contains(Pass.Name.str()))
+      Passes.push_back(Pass.Name.str());
+
+  // The first High passes are enough for a difference; fewer than Low are not.
+  size_t Low = 0, High = Passes.size();
+  while (Low < High) {
+    const size_t Middle = (Low + High) / 2;
+    Expected<bool> Differs =
+        differsWithout({Passes.begin() + Middle, Passes.end()});
+    if (!Differs)
+      return Differs.takeError();
+    if (*Differs)
+      High = Middle;
+    else
+      Low = Middle + 1;
+  }
+  if (High == 0) {
+    Found.Notes.emplace_back(
+        "No pass is to blame: the builds differ with all of them off. Look for "
+        "code that tests which compiler builds it, or for an index that wraps "
+        "in a narrow type, which stock Clang 22 miscompiles.");
+    return Error::success();
+  }
+
+  const std::string &Pass = Found.Where->Pass = Passes[High - 1];
+  Expected<bool> StillDiffers = differsWithout({Pass});
+  if (!StillDiffers)
+    return StillDiffers.takeError();
+  Found.Notes.push_back(
+      *StillDiffers ? "-fno-wavecc-" + Pass +
+                          " alone does not remove the difference. Add it and "
+                          "compare again to find the next pass."
+                    : "With -fno-wavecc-" + Pass + " the difference is gone.");
+  return Error::success();
+}
+
+static void addCounts(const Run &R, Figures Both<Figures>::*Side,
+                      std::vector<Kernel> &Kernels) {
+  StringMap<size_t> Position;
+  for (auto [Index, K] : enumerate(Kernels))
+    Position.try_emplace(K.Name, Index);
+  for (const auto &[Name, Counts] : R.Counts) {
+    // A program may load code objects that were not built here.
+    const auto [Found, IsNew] = Position.try_emplace(Name, Kernels.size());
+    Kernel &K = IsNew ? Kernels.emplace_back(Name) : Kernels[Found->second];
+    for (const MetricInfo &M : allMetrics())
+      if (M.isOfRun() || K.Listing.Stock.empty())
+        (K.Counts.*Side)[M.Id] = Counts[M.Id];
+  }
+}
+
+/// Fills in \p Found step by step, so that a failure loses only what is left.
+static Error investigate(const Options &Given, Workspace &Space,
+                         TargetReport &Target, Finding &Found) {
+  Trial AsBuilt(Given, Space, Target, /*Exact=*/false);
+  if (Error E = AsBuilt.decide().moveInto(Found))
+    return E;
+  addCounts(AsBuilt.stock(), &Both<Figures>::Stock, Target.Kernels);
+  addCounts(AsBuilt.wavecc(), &Both<Figures>::Wavecc, Target.Kernels);
+  if (!Found.Where)
+    return Error::success();
+  if (Found.Is != Verdict::Different)
+    return AsBuilt.findElement(*Found.Where);
+  if (Found.Where->In == Difference::Ending && AsBuilt.wavecc().Stop)
+    return AsBuilt.blame(Found);
+
+  Trial Exactly(Given, Space, Target, /*Exact=*/true);
+  Expected<Finding> Second = Exactly.decide();
+  if (!Second)
+    return Second.takeError();
+  if (Second->Is == Verdict::Same) {
+    Found.Is = Verdict::Undecided;
+    Found.Reason = "the builds differ only where the compiler is free to fuse "
+                   "or reorder arithmetic: with -fno-fast-math "
+                   "-ffp-contract=off they compute the same bits";
+    return AsBuilt.findElement(*Found.Where);
+  }
+  // The first difference may be mere rounding, and the real one come later.
+  const bool UseExact = Second->Is == Verdict::Different;
+  if (UseExact) {
+    Found = std::move(*Second);
+    Found.Notes.emplace_back("Rounding is not the cause: these findings are "
+                             "from builds with -ffp-contract=off.");
+  }
+  Trial &Decisive = UseExact ? Exactly : AsBuilt;
+  if (Error E = Decisive.findElement(*Found.Where))
+    return E;
+  return Decisive.blame(Found);
+}
+
+void judge(const Options &Given, Workspace &Space, TargetReport &Target) {
+  Finding Found;
+  if (Error E = investigate(Given, Space, Target, Found)) {
+    if (Found.Reason.empty())
+      Found.Reason = toString(std::move(E));
+    else
+      Found.Notes.push_back("The search for the cause stopped early: " +
+                            toString(std::move(E)));
+  }
+  Target.Outcome = std::move(Found);
+}
+
+} // namespace wavecc::compare
