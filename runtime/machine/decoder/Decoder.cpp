@@ -310,8 +310,11 @@ std::optional<Instruction> Decoder::decode(ArrayRef<uint8_t> Image,
     return I;
   }
 
-  if (FullName.starts_with("V_DUAL_"))
-    I.DualName = stripEncoding(FullName.split("_X_").second);
+  if (FullName.consume_front("V_DUAL_")) {
+    auto [First, Second] = FullName.split("_X_");
+    I.Name = stripEncoding(First);
+    I.DualName = stripEncoding(Second);
+  }
   bool IsVop3 = Bits.bit(31) && I.DualName.empty();
   bool IsSdwa = FullName.contains("_sdwa");
   I.IsPacked =
@@ -321,9 +324,9 @@ std::optional<Instruction> Decoder::decode(ArrayRef<uint8_t> Image,
     I.Dpp.Kind =
         FullName.contains("_dpp8") ? DppControl::Dpp8 : DppControl::Dpp16;
   readOperands(Inst, Desc, *Mc->Registers, IsVop3 || IsSdwa || I.Dpp.Kind, I);
-  // Matrix instructions use the modifiers' bits for other things.
+  // A fourth repeats the result, or belongs to a matrix instruction.
   if (I.Sources.size() > 3 && I.DualName.empty())
-    return I;
+    I.Sources.truncate(3);
   if (IsVop3)
     readVop3(Bits, I);
   if (IsSdwa)

@@ -101,7 +101,7 @@ struct DppControl {
 struct Instruction {
   /// LLVM's opcode name less its encoding, such as V_ADD_F32.
   llvm::StringRef Name;
-  /// The second operation of a VOPD pair.
+  /// The second operation of a VOPD pair. Both its names lack V_DUAL_.
   llvm::StringRef DualName;
   /// The ELF virtual address.
   uint64_t Address = 0;

@@ -131,7 +131,7 @@ void MemoryLowering::addressBuffer() {
   S.C = E.scalar(Scalars.front());
   Op.ScalarOffset = E.scalar(Scalars.back());
   S.A = Op.BufferIndex = E.constant(0);
-  if (take("OFFSET"))
+  if (take("OFFSET") || Vectors.empty())
     return;
   Ref Address = E.rows(Vectors.pop_back_val());
   if (take("BOTHEN")) {

@@ -265,7 +265,7 @@ void VectorLowering::lowerTogether(const Part &First, const Part &Second) {
 }
 
 bool VectorLowering::lowerDual() {
-  StringRef Names[] = {I.Name.drop_front(strlen("V_DUAL_")), I.DualName};
+  StringRef Names[] = {I.Name, I.DualName};
   llvm::ArrayRef<Operand> Sources = I.Sources;
   std::optional<Part> Parts[2];
   for (unsigned N : {0, 1}) {
