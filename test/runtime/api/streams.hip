@@ -1,0 +1,237 @@
+// Streams, events, capture and graphs.
+// RUN: %hipcc --offload-arch=gfx942 %s -o %t
+// RUN: wavecc-run --threads=1 %t | FileCheck %s
+// RUN: wavecc-run %t | FileCheck %s
+// RUN: not wavecc-run %t hang 2>&1 | FileCheck %s --check-prefix=HANG
+// HANG: wavecc-run: error: deadlock
+
+#include <hip/hip_runtime.h>
+
+#include "Expect.h"
+
+#include <atomic>
+
+/// Appends a digit, so that the result spells the order of launches.
+__global__ void append(int *Number, int Digit) {
+  *Number = *Number * 10 + Digit;
+}
+
+__global__ void awaitFlag(int *Flag) {
+  while (!__hip_atomic_load(Flag, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM))
+    ;
+}
+
+hipStream_t makeStream(unsigned Flags = hipStreamDefault) {
+  hipStream_t Stream;
+  OK(hipStreamCreateWithFlags(&Stream, Flags));
+  return Stream;
+}
+
+hipEvent_t makeEvent(unsigned Flags = hipEventDefault) {
+  hipEvent_t Event;
+  OK(hipEventCreateWithFlags(&Event, Flags));
+  return Event;
+}
+
+int *pinnedInt() {
+  int *Value;
+  OK(hipHostMalloc(&Value, sizeof(int)));
+  return Value;
+}
+
+void handles() {
+  hipStream_t Stream = makeStream();
+  hipEvent_t Timed = makeEvent(), Untimed = makeEvent(hipEventDisableTiming);
+  float Elapsed;
+  OK(hipEventQuery(Timed));
+  EQUAL(hipEventElapsedTime(&Elapsed, Timed, Timed), hipErrorInvalidHandle);
+  OK(hipEventRecord(Timed, Stream));
+  OK(hipEventRecord(Untimed, Stream));
+  EQUAL(hipEventElapsedTime(&Elapsed, Timed, Untimed), hipErrorInvalidHandle);
+  OK(hipStreamDestroy(Stream));
+  EQUAL(hipStreamSynchronize(Stream), hipErrorContextIsDestroyed);
+  EQUAL(hipStreamDestroy(nullptr), hipErrorInvalidHandle);
+  OK(hipEventDestroy(Timed));
+  EQUAL(hipEventRecord(Timed), hipErrorInvalidHandle);
+}
+
+void kernelWaitsForHost() {
+  hipStream_t Held = makeStream(), Follower = makeStream(hipStreamNonBlocking),
+              Free = makeStream(hipStreamNonBlocking);
+  hipEvent_t Released = makeEvent();
+  int *Flag = pinnedInt(), *Number = pinnedInt();
+  awaitFlag<<<1, 1, 0, Held>>>(Flag);
+  append<<<1, 1>>>(Number, 2);
+  OK(hipEventRecord(Released));
+  OK(hipStreamWaitEvent(Follower, Released));
+  append<<<1, 1, 0, Follower>>>(Number, 3);
+  append<<<1, 1, 0, Free>>>(Number, 1);
+  OK(hipStreamSynchronize(Free));
+  EQUAL(hipStreamQuery(Held), hipErrorNotReady);
+  EQUAL(hipEventQuery(Released), hipErrorNotReady);
+  EQUAL(*Number, 1);
+  *Flag = 1;
+  OK(hipStreamSynchronize(Follower));
+  EQUAL(*Number, 123);
+}
+
+void streamWaitsForStream() {
+  hipStream_t First = makeStream(), Second = makeStream();
+  int *Flag = deviceArray<int>(1), *Number = deviceArray<int>(1);
+  awaitFlag<<<1, 1, 0, First>>>(Flag);
+  OK(hipStreamWaitValue32(First, Flag, 7, hipStreamWaitValueEq));
+  append<<<1, 1, 0, First>>>(Number, 2);
+  OK(hipStreamWriteValue32(Second, Flag, 1, 0));
+  append<<<1, 1, 0, Second>>>(Number, 1);
+  OK(hipStreamWriteValue32(Second, Flag, 7, 0));
+  EQUAL(fetch(Number), 12);
+}
+
+void callbackWaitsForHost() {
+  hipStream_t Stream = makeStream();
+  std::atomic<bool> Open = false;
+  int *Number = pinnedInt();
+  OK(hipLaunchHostFunc(
+      Stream,
+      [](void *Gate) {
+        while (!*static_cast<std::atomic<bool> *>(Gate))
+          ;
+      },
+      &Open));
+  append<<<1, 1, 0, Stream>>>(Number, 1);
+  OK(hipStreamAddCallback(
+      Stream,
+      [](hipStream_t, hipError_t, void *Value) {
+        *static_cast<int *>(Value) *= 5;
+      },
+      Number, 0));
+  EQUAL(*Number, 0);
+  Open = true;
+  OK(hipDeviceSynchronize());
+  EQUAL(*Number, 5);
+}
+
+hipGraphExec_t instantiate(hipGraph_t Graph) {
+  hipGraphExec_t Executable;
+  OK(hipGraphInstantiate(&Executable, Graph, nullptr, nullptr, 0));
+  return Executable;
+}
+
+void captureWithFork() {
+  hipStream_t Origin = makeStream(), Side = makeStream();
+  hipEvent_t Fork = makeEvent(), Join = makeEvent();
+  int *Result = pinnedInt(), *Number;
+  auto Capture = [&](int Digit) {
+    OK(hipStreamBeginCapture(Origin, hipStreamCaptureModeGlobal));
+    OK(hipMallocAsync(&Number, 4, Origin));
+    OK(hipMemsetAsync(Number, 0, 4, Origin));
+    append<<<1, 1, 0, Origin>>>(Number, 1);
+    OK(hipEventRecord(Fork, Origin));
+    OK(hipStreamWaitEvent(Side, Fork));
+    append<<<1, 1, 0, Side>>>(Number, Digit);
+    OK(hipEventRecord(Join, Side));
+    OK(hipStreamWaitEvent(Origin, Join));
+    OK(hipMemcpyAsync(Result, Number, 4, hipMemcpyDeviceToHost, Origin));
+    OK(hipFreeAsync(Number, Origin));
+    hipGraph_t Graph;
+    OK(hipStreamEndCapture(Origin, &Graph));
+    return Graph;
+  };
+  hipGraph_t Graph = Capture(2);
+  size_t Nodes;
+  OK(hipGraphGetNodes(Graph, nullptr, &Nodes));
+  EQUAL(Nodes, 6);
+  hipGraphExec_t Executable = instantiate(Graph);
+  OK(hipGraphDestroy(Graph));
+  for (int Round = 0; Round < 2; ++Round) {
+    EQUAL(*Result, 0);
+    OK(hipGraphLaunch(Executable, Side));
+    OK(hipStreamSynchronize(Side));
+    EQUAL(*Result, 12);
+    *Result = 0;
+  }
+  hipGraphNode_t Culprit;
+  hipGraphExecUpdateResult Outcome;
+  OK(hipGraphExecUpdate(Executable, Capture(7), &Culprit, &Outcome));
+  OK(hipGraphLaunch(Executable, nullptr));
+  OK(hipDeviceSynchronize());
+  EQUAL(*Result, 17);
+}
+
+void spoiledCaptures() {
+  hipStream_t Origin = makeStream(), Side = makeStream();
+  int *Number = deviceArray<int>(1);
+  hipGraph_t Graph;
+  void *Pointer;
+  EQUAL(hipStreamBeginCapture(nullptr, hipStreamCaptureModeGlobal),
+        hipErrorStreamCaptureUnsupported);
+  EQUAL(hipStreamEndCapture(Origin, &Graph), hipErrorIllegalState);
+
+  OK(hipStreamBeginCapture(Origin, hipStreamCaptureModeGlobal));
+  EQUAL(hipMalloc(&Pointer, 4), hipErrorStreamCaptureUnsupported);
+  EQUAL(hipMemsetAsync(Number, 1, 4, Origin), hipErrorStreamCaptureInvalidated);
+  EQUAL(hipStreamEndCapture(Origin, &Graph), hipErrorStreamCaptureInvalidated);
+
+  hipEvent_t Fork = makeEvent();
+  OK(hipStreamBeginCapture(Origin, hipStreamCaptureModeRelaxed));
+  OK(hipMalloc(&Pointer, 4));
+  OK(hipEventRecord(Fork, Origin));
+  OK(hipStreamWaitEvent(Side, Fork));
+  append<<<1, 1, 0, Side>>>(Number, 1);
+  EQUAL(hipStreamEndCapture(Side, &Graph), hipErrorStreamCaptureUnmatched);
+  EQUAL(hipStreamEndCapture(Origin, &Graph), hipErrorStreamCaptureUnjoined);
+  EQUAL(fetch(Number), 0);
+}
+
+void explicitGraph() {
+  int *Number = deviceArray<int>(1), Digit = 3;
+  void *Arguments[] = {&Number, &Digit};
+  hipKernelNodeParams Launch = {};
+  Launch.func = reinterpret_cast<void *>(append);
+  Launch.gridDim = Launch.blockDim = 1;
+  Launch.kernelParams = Arguments;
+
+  hipGraph_t Inner, Outer;
+  hipGraphNode_t InInner, Last, Child, First;
+  OK(hipGraphCreate(&Inner, 0));
+  OK(hipGraphCreate(&Outer, 0));
+  OK(hipGraphAddKernelNode(&Last, Outer, nullptr, 0, &Launch));
+  Digit = 2;
+  OK(hipGraphAddKernelNode(&InInner, Inner, nullptr, 0, &Launch));
+  Digit = 1;
+  OK(hipGraphAddKernelNode(&First, Outer, nullptr, 0, &Launch));
+  OK(hipGraphAddChildGraphNode(&Child, Outer, &First, 1, Inner));
+  OK(hipGraphAddDependencies(Outer, &Child, &Last, 1));
+  EQUAL(hipGraphAddDependencies(Outer, &InInner, &Last, 1),
+        hipErrorInvalidValue);
+
+  hipGraphExec_t Executable = instantiate(Outer);
+  OK(hipGraphLaunch(Executable, nullptr));
+  Digit = 9;
+  OK(hipGraphExecKernelNodeSetParams(Executable, Last, &Launch));
+  OK(hipGraphNodeSetEnabled(Executable, First, false));
+  OK(hipGraphLaunch(Executable, nullptr));
+  EQUAL(fetch(Number), 12329);
+  OK(hipGraphKernelNodeGetParams(Last, &Launch));
+  EQUAL(*static_cast<int *>(Launch.kernelParams[1]), 3);
+
+  OK(hipGraphAddDependencies(Outer, &Last, &First, 1));
+  EQUAL(hipGraphInstantiateWithFlags(&Executable, Outer, 0),
+        hipErrorInvalidValue);
+}
+
+int main(int Count, char **) {
+  if (Count > 1) {
+    OK(hipStreamWaitValue32(nullptr, pinnedInt(), 1, hipStreamWaitValueEq));
+    OK(hipDeviceSynchronize());
+  }
+  handles();
+  kernelWaitsForHost();
+  streamWaitsForStream();
+  callbackWaitsForHost();
+  captureWithFork();
+  spoiledCaptures();
+  explicitGraph();
+  // CHECK: done
+  std::puts("done");
+}
