@@ -15,6 +15,8 @@ namespace {
 constexpr StringLiteral PlainMagic = "__CLANG_OFFLOAD_BUNDLE__";
 constexpr StringLiteral CompressedMagic = "CCOB";
 constexpr uint64_t MaxUncompressedSize = uint64_t(8) << 30;
+/// More than zlib or zstd can reach.
+constexpr uint64_t MaxCompressionRatio = 1 << 16;
 
 Error malformed(const Twine &Cause) {
   return createStringError("malformed offload bundle: " + Cause);
@@ -69,6 +71,8 @@ Expected<OffloadBundle> consumeCompressed(StringRef &Data) {
     return malformed("compression method " + Twine(Method) + " is unknown");
   if (TotalSize < At.tell() || TotalSize > Data.size())
     return malformed("the compressed data is cut short");
+  if (PlainSize / MaxCompressionRatio > TotalSize)
+    return malformed("its unpacked size is impossible");
   if (PlainSize > MaxUncompressedSize)
     return malformed("it would unpack to more than 8 GiB");
 

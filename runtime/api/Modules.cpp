@@ -85,7 +85,10 @@ hipError_t api::loadModule(llvm::StringRef Image, ModuleRef &Loaded) {
   if (!Bundle)
     return refuseImage(Bundle.takeError());
   const sim::Target &Target = device().target(*Bundle);
-  const BundleEntry *Entry = selectEntry(*Bundle, Target.Name);
+  // --arch may name features too.
+  llvm::StringRef Requested = device().Options.Arch;
+  const BundleEntry *Entry =
+      selectEntry(*Bundle, Requested.empty() ? Target.Name : Requested);
   if (!Entry)
     return refuseTarget(*Bundle, Target);
   if (llvm::Error Cause =

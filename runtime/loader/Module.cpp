@@ -1,9 +1,11 @@
 //===- Module.cpp - A code object, loaded into device memory --------------===//
 
 #include "runtime/loader/Module.h"
+#include "support/OffloadBundle.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
+#include "llvm/Support/AMDHSAKernelDescriptor.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
@@ -18,10 +20,34 @@ using ElfSymbol = ElfFile::Elf_Sym;
 constexpr uint64_t MaxImageBytes = uint64_t(64) << 30;
 constexpr uint32_t MaxArgumentBytes = 1 << 20;
 constexpr uint64_t PageBytes = 4096;
-constexpr uint64_t DescriptorBytes = 64;
 
 bool fits(uint64_t Offset, uint64_t Size, uint64_t Limit) {
   return Offset <= Limit && Size <= Limit - Offset;
+}
+
+Error checkHeader(const ElfFile &File) {
+  const auto &Header = File.getHeader();
+  if (Header.getFileClass() != ELF::ELFCLASS64 ||
+      Header.getDataEncoding() != ELF::ELFDATA2LSB ||
+      Header.e_ident[ELF::EI_OSABI] != ELF::ELFOSABI_AMDGPU_HSA)
+    return createStringError("it is not a 64-bit ELF file for HSA");
+  if (Header.e_type != ELF::ET_DYN)
+    return createStringError("it has not been linked");
+  return Error::success();
+}
+
+bool isSoundDescriptor(const Symbol &Found, const KernelMetadata &Metadata,
+                       ArrayRef<uint8_t> Image) {
+  amdhsa::kernel_descriptor_t Descriptor;
+  if (Found.Size < sizeof(Descriptor))
+    return false;
+  std::memcpy(&Descriptor, Found.Address, sizeof(Descriptor));
+  uint64_t Entry = uint64_t(Found.Address - Image.data()) +
+                   Descriptor.kernel_code_entry_byte_offset;
+  return Descriptor.kernel_code_entry_byte_offset && Entry < Image.size() &&
+         Entry % 4 == 0 &&
+         std::max(Descriptor.group_segment_fixed_size, Metadata.LdsBytes) <=
+             sim::Target::MaxLdsBytesPerBlock;
 }
 
 Error mapSegments(const ElfFile &File, sim::DeviceMemory &Memory,
@@ -45,7 +71,7 @@ Error mapSegments(const ElfFile &File, sim::DeviceMemory &Memory,
     Alignment = std::max(Alignment, PowerOf2Ceil(Segment.p_align));
   }
   if (!Size)
-    return createStringError("it has no segments, so it was not linked");
+    return createStringError("it has no segments");
 
   // The compiler may widen a load of the last variable.
   Size = alignTo(Size, PageBytes);
@@ -175,9 +201,14 @@ Expected<std::shared_ptr<Module>> Module::load(std::string Elf,
   auto Metadata = readCodeObjectMetadata(Self->Elf);
   if (!Metadata)
     return Metadata.takeError();
+  if (!targetIdMatches(Metadata->TargetId, Target.Name))
+    return createStringError("it is labelled " + Target.Name +
+                             " but built for " + Metadata->TargetId);
   auto File = ElfFile::create(Self->Elf);
   if (!File)
     return File.takeError();
+  if (Error Cause = checkHeader(*File))
+    return Cause;
   if (Error Cause = mapSegments(*File, Memory, Self->Image))
     return Cause;
   if (Error Cause = linkImage(*File, Self->Image, Self->Symbols))
@@ -202,9 +233,9 @@ Module::~Module() {
 Error Module::addKernels(ArrayRef<KernelMetadata> All) {
   for (const KernelMetadata &Metadata : All) {
     const Symbol *Descriptor = findSymbol(Metadata.Symbol);
-    if (!Descriptor || Descriptor->Size < DescriptorBytes)
+    if (!Descriptor || !isSoundDescriptor(*Descriptor, Metadata, Image))
       return createStringError("kernel '" + Metadata.Name +
-                               "' has no descriptor");
+                               "' has no valid descriptor");
     if (Metadata.KernargBytes > MaxArgumentBytes)
       return createStringError("kernel '" + Metadata.Name +
                                "' has more than 1 MiB of arguments");

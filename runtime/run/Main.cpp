@@ -86,7 +86,7 @@ std::string absolute(StringRef Path) {
   return Full.str().str();
 }
 
-Settings settingsFromOptions() {
+Settings settingsFromOptions(StringRef ProgramPath) {
   if (Arch.getNumOccurrences() && !sim::findTarget(processorOf(Arch)))
     fail(
         "cannot simulate '" + Arch + "'; --arch takes " +
@@ -96,9 +96,12 @@ Settings settingsFromOptions() {
     fail("--threads takes a number from 1 to " + Twine(MaxThreads));
   if (DumpDirectory.empty() != !DumpLaunch)
     fail("--dump-launch=N, with N from 1, and --dump-dir go together");
-  for (const auto *Option : {&Stats, &Trace})
+  for (const auto *Option : {&Stats, &Trace}) {
     if (Option->getNumOccurrences() && Option->empty())
       fail("--" + Option->ArgStr + " needs a file name");
+    if (sys::fs::equivalent(*Option, ProgramPath))
+      fail("--" + Option->ArgStr + " would overwrite the program");
+  }
 
   Settings Chosen;
   Chosen.Arch = Arch;
@@ -210,8 +213,6 @@ int endAs(int WaitStatus) {
 }
 
 int runWithStatistics(Settings Chosen, const std::string &Path) {
-  if (sys::fs::equivalent(Stats, Path))
-    fail("--stats would overwrite the program");
   std::error_code Failure;
   raw_fd_ostream Out(Stats, Failure);
   checkWritten(Stats, Failure);
@@ -267,7 +268,7 @@ void parseOptions(int Count, char **Arguments) {
 int main(int Count, char **Arguments) {
   parseOptions(Count, Arguments);
   std::string Path = findProgram();
-  Settings Chosen = settingsFromOptions();
+  Settings Chosen = settingsFromOptions(Path);
   putSimulatorFirst(Arguments[0], Path);
   // Host pointers in traced buffers are recognised by their usual addresses.
   if (!Trace.empty() || DumpLaunch)
