@@ -1,6 +1,6 @@
 # The driver starts once for every compile, so it links LLVM statically: loading
 # the shared library alone takes longer than all its own work.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp cache/*.cpp jobs/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp cache/*.cpp jobs/*.cpp plan/*.cpp)
 list(FILTER sources EXCLUDE REGEX /Main.cpp$)
 add_library(wavecc-driver STATIC ${sources})
 find_library(WAVECC_CLANG_OPTIONS libclangOptions.a

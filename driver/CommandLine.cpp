@@ -6,6 +6,7 @@
 
 #include "driver/CommandLine.h"
 
+#include "driver/Process.h"
 #include "support/PassNames.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -157,10 +158,25 @@ void classifyInput(Argument &Input, StringRef GivenLanguage, bool CxxIsHip,
                    Extension);
 }
 
+/// sccache starts every command that it runs with -x and the language that it
+/// has guessed from the extension, which would turn HIP into plain C++.
+bool startsWithLaunchersGuess(const CommandLine &Line) {
+  if (Line.Arguments.empty() || Line.Arguments.front().Id != OPT_x ||
+      !is_contained({"c++", "cu", "cuda"},
+                    Line.Arguments.front().Values.front()))
+    return false;
+  bool HasTarget = Line.has({OPT_offload_arch_EQ}) ||
+                   !variable("HCC_AMDGPU_TARGET").empty() ||
+                   !Line.DefaultTargets.empty() || sys::fs::exists("/dev/kfd");
+  return HasTarget && is_contained(ancestorPrograms(), "sccache");
+}
+
 /// Gives each input its language, and drops the -x options that said so.
 void classifyInputs(CommandLine &Line) {
   bool CxxIsHip = Line.Mode == Personality::Hipcc &&
                   variable("HIP_COMPILE_CXX_AS_HIP") != "0";
+  if (CxxIsHip && startsWithLaunchersGuess(Line))
+    Line.Arguments.erase(Line.Arguments.begin());
   std::string Given;
   for (Argument &A : Line.Arguments) {
     if (A.Id == OPT_x)

@@ -8,6 +8,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Program.h"
 
 #include <csignal>
 #include <fcntl.h>
@@ -85,6 +86,11 @@ std::string Scratch::newFile(StringRef Suffix) {
 }
 
 bool wasInterrupted() { return Interrupt; }
+
+bool fitsInOneCommand(const Command &Words) {
+  return sys::commandLineFitsWithinSystemLimits(
+      Words.front(), std::vector<StringRef>(Words.begin(), Words.end()));
+}
 
 Expected<pid_t> spawn(const Command &Words, const Redirects &Files) {
   std::vector<char *> Arguments;

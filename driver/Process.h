@@ -47,6 +47,8 @@ private:
 
 bool wasInterrupted();
 
+bool fitsInOneCommand(const Command &Words);
+
 llvm::Expected<pid_t> spawn(const Command &Words, const Redirects &Files = {});
 
 /// Runs \p Task in a child process, which exits with its result.

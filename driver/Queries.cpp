@@ -3,10 +3,10 @@
 #include "driver/Queries.h"
 
 #include "driver/Launchers.h"
-#include "driver/Plan.h"
 #include "driver/Process.h"
 #include "driver/Targets.h"
 #include "driver/cache/Store.h"
+#include "driver/plan/Plan.h"
 #include "support/PassNames.h"
 
 #include "llvm/ADT/StringExtras.h"

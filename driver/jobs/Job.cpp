@@ -88,13 +88,13 @@ std::optional<JobList> listJobs(const Command &Words, Scratch &Temporary) {
   for (StringRef Rest = Text; !Rest.empty();) {
     if (Rest.starts_with(" \"")) {
       Command Next = takeCommand(Rest);
+      // Only Clang knows which tools take a response file.
+      if (!fitsInOneCommand(Next))
+        return std::nullopt;
       List.Jobs.push_back({Next, readFrontendCall(Next)});
       continue;
     }
     auto [Line, After] = Rest.split('\n');
-    // A job too long for one command needs a response file that is gone.
-    if (Line.starts_with(" Arguments passed via response file"))
-      return std::nullopt;
     if (!isBanner(Line))
       List.Messages += (Line + "\n").str();
     Rest = After;

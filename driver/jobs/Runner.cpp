@@ -201,12 +201,11 @@ Expected<std::optional<int>> runAsJobs(const Command &Words, const Context &C) {
 
 /// \p Words, with a response file if they are too long for one command.
 Expected<Command> withinSystemLimits(const Command &Words, Scratch &Temporary) {
-  std::vector<StringRef> All(Words.begin(), Words.end());
-  if (sys::commandLineFitsWithinSystemLimits(Words.front(), All))
+  if (fitsInOneCommand(Words))
     return Words;
   std::string Text;
   raw_string_ostream Stream(Text);
-  for (StringRef Word : drop_begin(All)) {
+  for (StringRef Word : drop_begin(Words)) {
     sys::printArg(Stream, Word, true);
     Stream << '\n';
   }

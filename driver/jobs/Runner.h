@@ -3,8 +3,8 @@
 #ifndef WAVECC_DRIVER_JOBS_RUNNER_H
 #define WAVECC_DRIVER_JOBS_RUNNER_H
 
-#include "driver/Plan.h"
 #include "driver/Process.h"
+#include "driver/plan/Plan.h"
 
 namespace wavecc {
 

@@ -5,7 +5,7 @@
 // kernels. So the objects decide.
 //===----------------------------------------------------------------------===//
 
-#include "driver/LinkInputs.h"
+#include "driver/plan/LinkInputs.h"
 
 #include "support/OffloadBundle.h"
 
@@ -87,16 +87,12 @@ void inspectFile(StringRef Path, LinkInputs &Inputs) {
     inspectObject(**Buffer, Path, Inputs);
 }
 
-/// The file that -l \p Name finds in the user's folders, or empty.
-std::string findLibrary(StringRef Name, const CommandLine &Line) {
+/// The file that -l \p Name finds in \p Folders, or empty.
+std::string findLibrary(StringRef Name, ArrayRef<StringRef> Folders) {
   std::vector<std::string> Files = {("lib" + Name + ".so").str(),
                                     ("lib" + Name + ".a").str()};
   if (Name.consume_front(":"))
     Files = {Name.str()};
-  SmallVector<StringRef> Folders;
-  for (const Argument &A : Line.all(OPT_L))
-    Folders.push_back(A.Values.front());
-  SplitString(variable("LIBRARY_PATH"), Folders, ":");
   for (StringRef Folder : Folders)
     for (const std::string &File : Files)
       if (sys::fs::exists(joinPath(Folder, File)))
@@ -116,13 +112,39 @@ bool hasCodeFor(const UnlinkedObject &Object, StringRef Target) {
 } // namespace
 
 LinkInputs inspectLinkInputs(const CommandLine &Line) {
+  SmallVector<StringRef> Folders;
+  for (const Argument &A : Line.all(OPT_L))
+    Folders.push_back(A.Values.front());
+  SplitString(variable("LIBRARY_PATH"), Folders, ":");
+
   LinkInputs Inputs;
+  std::set<std::string> Seen;
+  // Returns whether the file is new and has relocatable device code.
+  auto Inspect = [&](StringRef Path) {
+    size_t Before = Inputs.Relocatable.size();
+    if (!Path.empty() && Seen.insert(realPath(Path)).second)
+      inspectFile(Path, Inputs);
+    return Inputs.Relocatable.size() > Before;
+  };
+
+  std::vector<std::string> Others;
   for (const Argument &A : Line.Arguments) {
-    if (A.Id == OPT_INPUT && !A.IsSource)
-      inspectFile(A.Values.front(), Inputs);
-    else if (A.Id == OPT_l)
-      inspectFile(findLibrary(A.Values.front(), Line), Inputs);
+    if (A.Id == OPT_INPUT && !A.IsSource) {
+      Inspect(A.Values.front());
+    } else if (A.Id == OPT_l) {
+      Inspect(findLibrary(A.Values.front(), Folders));
+    } else if (A.Id == OPT_Wl_COMMA || A.Id == OPT_Xlinker) {
+      for (StringRef Word : A.Values) {
+        if (Word.consume_front("-l"))
+          Others.push_back(findLibrary(Word, Folders));
+        else if (Word.ends_with(".a"))
+          Others.push_back(Word.str());
+      }
+    }
   }
+  for (const std::string &Path : Others)
+    if (Inspect(Path))
+      Inputs.HiddenArchives.insert(Path);
   return Inputs;
 }
 

@@ -1,7 +1,7 @@
 //===- LinkInputs.h - The device code in objects and archives -------------===//
 
-#ifndef WAVECC_DRIVER_LINKINPUTS_H
-#define WAVECC_DRIVER_LINKINPUTS_H
+#ifndef WAVECC_DRIVER_PLAN_LINKINPUTS_H
+#define WAVECC_DRIVER_PLAN_LINKINPUTS_H
 
 #include "driver/Targets.h"
 
@@ -16,7 +16,9 @@ struct UnlinkedObject {
 struct LinkInputs {
   /// Compiled with -fgpu-rdc.
   std::vector<UnlinkedObject> Relocatable;
-  /// Whether those were compiled with --offload-new-driver.
+  /// The archives among those that only the host linker would look into.
+  std::set<std::string> HiddenArchives;
+  /// Whether the objects were compiled with --offload-new-driver.
   bool NeedsNewDriver = false;
   /// Whether an input is itself an AMDGPU object, as `-c` makes from OpenCL.
   bool HasDeviceObjects = false;
@@ -33,4 +35,4 @@ llvm::Expected<TargetSet> targetsForLink(const LinkInputs &Inputs,
 
 } // namespace wavecc
 
-#endif // WAVECC_DRIVER_LINKINPUTS_H
+#endif // WAVECC_DRIVER_PLAN_LINKINPUTS_H

@@ -1,7 +1,7 @@
 //===- Plan.h - Turn a hipcc command line into Clang's --------------------===//
 
-#ifndef WAVECC_DRIVER_PLAN_H
-#define WAVECC_DRIVER_PLAN_H
+#ifndef WAVECC_DRIVER_PLAN_PLAN_H
+#define WAVECC_DRIVER_PLAN_PLAN_H
 
 #include "driver/Installation.h"
 
@@ -35,4 +35,4 @@ llvm::Expected<Plan> makePlan(const CommandLine &Line,
 
 } // namespace wavecc
 
-#endif // WAVECC_DRIVER_PLAN_H
+#endif // WAVECC_DRIVER_PLAN_PLAN_H

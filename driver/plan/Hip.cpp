@@ -1,0 +1,223 @@
+//===- Hip.cpp - Clang's commands for HIP, C and C++ ----------------------===//
+
+#include "driver/Launchers.h"
+#include "driver/plan/Parts.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+using namespace clang::options;
+
+namespace wavecc::plan {
+namespace {
+
+/// Where device code is generated in the linker, Clang passes on neither the
+/// plugin nor the requests for remarks.
+void addDeviceLinkFlags(Command &Words, const Context &C) {
+  if (C.Line.UsePlugin)
+    add(Words,
+        {"-Xoffload-linker", "--load-pass-plugin=" + C.Found.passesPlugin()});
+  for (auto [Id, Name] : {std::pair{OPT_Rpass_EQ, "remarks"},
+                          {OPT_Rpass_missed_EQ, "remarks-missed"},
+                          {OPT_Rpass_analysis_EQ, "remarks-analysis"}})
+    if (C.Line.has({Id}))
+      add(Words, {"-Xoffload-linker",
+                  ("-plugin-opt=-pass-" + Twine(Name) + "=" + C.Line.value(Id))
+                      .str()});
+}
+
+Command sdkFlags(const Installation &Found) {
+  Command Flags = {"--rocm-path=" + Found.Hip.Path,
+                   "--hip-path=" + Found.Hip.Path,
+                   "--hip-version=" + Found.HipVersion.getAsString()};
+  if (!Found.DeviceLibraries.Path.empty())
+    Flags.push_back("--rocm-device-lib-path=" + Found.DeviceLibraries.Path);
+  // Clang searches the SDK last, after a stale /usr/include/hip. But moving
+  // /usr/include itself forward would break the C++ library's #include_next.
+  if (realPath(Found.includeFolder()) != "/usr/include")
+    add(Flags, {"-isystem", Found.includeFolder()});
+  return Flags;
+}
+
+Command hipDefaults(const Context &C) {
+  Command Flags = commonDefaults(C);
+  bool HasDeviceCode = C.Line.hasHipSources() || C.isRelocatable();
+  // With -fopenmp, a target would also turn OpenMP offloading on.
+  if (HasDeviceCode || C.Line.has({OPT_offload_targets_EQ}) ||
+      C.Line.Mode != Personality::Hipcc)
+    for (const std::string &Target : C.Targets)
+      Flags.push_back("--offload-arch=" + Target);
+
+  if (C.Line.hasHipSources()) {
+    addPlugin(Flags, C);
+    // The host pass has always seen 64, whatever the targets.
+    addWavefrontMacros(Flags, C.Line, 64, "-Xarch_host");
+    for (const std::string &Target : C.Targets)
+      addWavefrontMacros(Flags, C.Line, wavefrontSize(Target, C.Line),
+                         "-Xarch_" + Target);
+  }
+  if (C.isRelocatable() ||
+      C.Line.has({OPT_offload_new_driver, OPT_foffload_lto_EQ}))
+    addDeviceLinkFlags(Flags, C);
+  return Flags;
+}
+
+/// Host code with __bf16 calls conversions that libgcc has only since GCC 13.
+Command builtinsLibrary(const Context &C) {
+  std::string Path = realPath(C.Found.tool(
+      formatv("../lib/clang/{0}/lib/linux/libclang_rt.builtins-{1}.a",
+              C.Found.ClangVersion.getMajor(),
+              Triple(LLVM_HOST_TRIPLE).getArchName())
+          .str()));
+  if (Path.empty() || C.Line.has({OPT_nostdlib, OPT_nodefaultlibs, OPT_r,
+                                  OPT_emit_static_lib, OPT_target}))
+    return {};
+  return {"-Xlinker", Path};
+}
+
+Command hipOverrides(const Context &C) {
+  Command Flags = sdkFlags(C.Found);
+  add(Flags, launcherFlags(C.Line, C.Found));
+  if (C.Line.Genco) {
+    Flags.push_back("--offload-device-only");
+  } else if (C.Line.hasHipSources() && C.Targets.empty()) {
+    Flags.push_back("--offload-host-only");
+  }
+  if (C.Inputs.NeedsNewDriver)
+    Flags.push_back("--offload-new-driver");
+  if (!C.links())
+    return Flags;
+
+  if (C.Line.Mode == Personality::Hipcc || C.isRelocatable() ||
+      C.Line.has({OPT_hip_link})) {
+    Flags.push_back("--hip-link");
+    add(Flags, builtinsLibrary(C));
+  }
+  // The second is for shared libraries that need the runtime in their turn.
+  if (!C.Line.has({OPT_emit_static_lib}))
+    add(Flags, {"-L" + C.Found.Runtime.Path, "-Xlinker",
+                "-rpath-link=" + C.Found.Runtime.Path});
+  if (!C.Inputs.Relocatable.empty())
+    Flags.push_back("-fgpu-rdc");
+
+  return Flags;
+}
+
+/// Whether Clang's driver has more to do than to run the jobs it lists.
+bool needsClangsDriver(const CommandLine &Line) {
+  return Line.has({OPT_v, OPT__HASH_HASH_HASH, OPT_fdriver_only, OPT_time,
+                   OPT_save_temps_EQ, OPT_MJ, OPT_MV, OPT_gen_reproducer,
+                   OPT_fproc_stat_report, OPT_fproc_stat_report_EQ,
+                   OPT_working_directory, OPT_dumpversion, OPT_dumpmachine}) ||
+         any_of(Line.Arguments, [](const Argument &A) {
+           StringRef Word = A.Words.front();
+           return Word == "-" || Word.starts_with("-ccc-") ||
+                  Word.ltrim('-').starts_with("print-");
+         });
+}
+
+bool allowsSplitting(const Context &C) {
+  // For a relocatable link, Clang writes input files of its own while it plans.
+  return !needsClangsDriver(C.Line) && !(C.links() && C.isRelocatable());
+}
+
+Step hipStep(const Context &C) {
+  Command Words = {C.Found.Clang.Path};
+  if (C.Line.Mode != Personality::Clang)
+    Words.push_back("--driver-mode=g++");
+  // `wavecc -v` and `-print-search-dirs` must not turn into a link.
+  if (!C.Line.has({OPT_INPUT, OPT_l, OPT_Wl_COMMA, OPT_Xlinker})) {
+    addUserArguments(Words, C.Line);
+    addQuietly(Words, sdkFlags(C.Found));
+    return {Words};
+  }
+  addQuietly(Words, hipDefaults(C));
+  addUserArguments(Words, C.Line);
+  addQuietly(Words, hipOverrides(C));
+  return {Words, C.Line.hasHipSources() && allowsSplitting(C)};
+}
+
+void addInput(CommandLine &Line, const std::string &Path) {
+  Line.Arguments.push_back({OPT_INPUT, {Path}, {Path}});
+}
+
+/// Moves the compiles of \p Link into steps of their own, which can use the
+/// header cache.
+void compileSeparately(CommandLine &Link, std::vector<Step> &Steps,
+                       const Context &C, StringRef Scratch) {
+  Link.Arguments.push_back({OPT_fgpu_rdc, {"-fgpu-rdc"}});
+  Link.Arguments.push_back({OPT_Qunused_arguments, {"-Qunused-arguments"}});
+  CommandLine Options = Link;
+  Options.remove({OPT_INPUT, OPT_o});
+  Options.Arguments.push_back({OPT_c, {"-c"}});
+
+  for (Argument &Input : Link.Arguments) {
+    if (!Input.IsSource)
+      continue;
+    std::string Object = joinPath(Scratch, "unit" + Twine(Steps.size()) + ".o");
+    CommandLine Compile = Options;
+    Compile.Arguments.push_back(Input);
+    Compile.Arguments.push_back({OPT_o, {"-o", Object}, {Object}});
+    Steps.push_back(hipStep({Compile, C.Found, C.Inputs, C.Targets}));
+    Input = {OPT_INPUT, {Object}, {Object}};
+  }
+}
+
+} // namespace
+
+std::vector<Step> hipSteps(const Context &C, StringRef Scratch) {
+  if (!C.links() || !C.isRelocatable())
+    return {hipStep(C)};
+
+  std::vector<Step> Steps;
+  CommandLine Link = C.Line;
+  // Files that these write are named after the object.
+  bool HasSideOutputs = Link.has(
+      {OPT_MD, OPT_MMD, OPT_coverage, OPT_ftest_coverage, OPT_fprofile_arcs,
+       OPT_gsplit_dwarf, OPT_gsplit_dwarf_EQ, OPT_ftime_trace, OPT_fstack_usage,
+       OPT_fsave_optimization_record, OPT_fsave_optimization_record_EQ});
+  if (Link.hasHipSources() && !HasSideOutputs && !needsClangsDriver(Link))
+    compileSeparately(Link, Steps, C, Scratch);
+
+  // Clang finds the device code of archives there, but not their symbols.
+  for (StringRef Folder : split(variable("LIBRARY_PATH"), ':'))
+    if (!Folder.empty())
+      Link.Arguments.push_back({OPT_L, {"-L", Folder.str()}, {Folder.str()}});
+  // Naming an archive again changes nothing for the host.
+  for (const std::string &Archive : C.Inputs.HiddenArchives)
+    addInput(Link, Archive);
+  // Clang links the device code of archives only along with some object's.
+  if (!C.Inputs.Relocatable.empty() &&
+      none_of(Link.inputs(), [](const Argument &A) {
+        return A.isHip() || A.Values.front().ends_with(".o");
+      })) {
+    std::string Empty = joinPath(Scratch, "empty.o");
+    Steps.push_back(
+        {{C.Found.Clang.Path, "-c", "-x", "c", "/dev/null", "-o", Empty}});
+    addInput(Link, Empty);
+  }
+  Steps.push_back(hipStep({Link, C.Found, C.Inputs, C.Targets}));
+  return Steps;
+}
+
+} // namespace wavecc::plan
+
+Expected<wavecc::Command> wavecc::flagsForClang(CommandLine Line,
+                                                const Installation &Found,
+                                                bool ForLink) {
+  using namespace plan;
+  if (!ForLink)
+    Line.Arguments.push_back({OPT_INPUT, {""}, {""}, "hip", true});
+  Context C{Line, Found};
+  if (Error E = namedTargets(Line, Found).moveInto(C.Targets))
+    return E;
+  Command Flags = hipDefaults(C);
+  add(Flags, sdkFlags(Found));
+  if (ForLink)
+    add(Flags, {"--driver-mode=g++", "--hip-link", "-L" + Found.Runtime.Path,
+                "-lamdhip64"});
+  return Flags;
+}

@@ -1,0 +1,78 @@
+//===- Plan.cpp - Turn a hipcc command line into Clang's ------------------===//
+
+#include "driver/plan/Plan.h"
+
+#include "driver/plan/Parts.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace clang::options;
+using namespace wavecc::plan;
+
+namespace wavecc {
+namespace {
+
+Expected<TargetSet> chooseTargets(const Context &C) {
+  const CommandLine &Line = C.Line;
+  bool HasDeviceSources = Line.hasHipSources() || Line.hasOpenCLSources();
+  // Flags that a project passes to every command may say `native`.
+  if (!HasDeviceSources && !C.isRelocatable() &&
+      !Line.has({OPT_offload_targets_EQ, OPT_fopenmp}))
+    return TargetSet();
+
+  bool InputsDecide = !C.Inputs.Relocatable.empty();
+  Expected<TargetSet> Targets = namedTargets(Line, C.Found, !InputsDecide);
+  if (!Targets)
+    return Targets;
+  if (InputsDecide)
+    return targetsForLink(C.Inputs, *Targets);
+  if (!Targets->empty() || !HasDeviceSources || Line.isHostOnly())
+    return Targets;
+
+  Targets = installedTargets(Line, C.Found);
+  // Clang will reject an unknown option, which may be a misspelt target.
+  bool MakesCode = !Line.has({OPT_UNKNOWN}) &&
+                   (Line.lastPhase() >= Phase::Compile || Line.isDeviceOnly());
+  if (!Targets || !Targets->empty() || !MakesCode)
+    return Targets;
+  // CMake tries a compiler out without the project's targets. Where it does so
+  // to learn a default target, there must be none to learn.
+  std::string Folder = absolutePath(".");
+  StringRef Probe = StringRef(Folder).rsplit("/CMakeFiles/").second;
+  if (Probe.ends_with("/CompilerIdHIP"))
+    return Targets;
+  if (Probe.contains("/CompilerId") || Probe.starts_with("CMakeScratch/") ||
+      Probe.starts_with("CMakeTmp"))
+    return TargetSet{"gfx942"};
+  return noTargetError();
+}
+
+} // namespace
+
+Expected<Plan> makePlan(const CommandLine &Line, const Installation &Found,
+                        StringRef Scratch) {
+  Context C{Line, Found};
+  if (C.links())
+    C.Inputs = inspectLinkInputs(Line);
+  if (Error E = chooseTargets(C).moveInto(C.Targets))
+    return E;
+  if (Line.UsePlugin &&
+      (Line.hasHipSources() || Line.hasOpenCLSources() || C.isRelocatable()))
+    if (Error E = checkPlugin(Found))
+      return E;
+
+  Plan Result;
+  Result.Output = Line.value(OPT_o);
+  if (Result.Output.empty() && C.links())
+    Result.Output = "a.out";
+  Result.DisabledInLink = join(Line.DisabledPasses, ",");
+  if (!Line.hasOpenCLSources() && !C.Inputs.HasDeviceObjects)
+    Result.Steps = hipSteps(C, Scratch);
+  else if (Error E =
+               openCLSteps(C, Result.Output, Scratch).moveInto(Result.Steps))
+    return E;
+  return Result;
+}
+
+} // namespace wavecc
