@@ -1,11 +1,9 @@
 //===- Plugin.cpp - The entry point that clang, lld and opt call ----------===//
 
+#include "plugin/Pipeline.h"
+
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Plugins/PassPlugin.h"
-#include "llvm/Support/CommandLine.h"
-
-static llvm::cl::list<std::string> Disabled("wavecc-disable",
-                                            llvm::cl::CommaSeparated);
 
 /// The driver reads this from the file, since a plugin built for another LLVM
 /// cannot be loaded safely.
@@ -15,5 +13,5 @@ static const char BuiltForLLVM[] = LLVM_VERSION_STRING;
 extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "wavecc", LLVM_VERSION_STRING,
-          [](llvm::PassBuilder &) {}};
+          wavecc::extendOptimiser};
 }

@@ -1,1 +1,148 @@
-//===- Frontend.cpp - The Clang plugin ------------------------------------===//
+//===- Frontend.cpp - Carry what only the AST knows to the passes ---------===//
+//
+// Both facts travel as annotations, which the passes read and remove before
+// the optimiser can trip over them.
+//===----------------------------------------------------------------------===//
+
+#include "plugin/Annotations.h"
+
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/RecordLayout.h"
+#include "clang/Basic/DiagnosticSema.h"
+#include "clang/Basic/ParsedAttrInfo.h"
+#include "clang/Basic/TargetInfo.h"
+#include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Sema/ParsedAttr.h"
+#include "clang/Sema/Sema.h"
+
+using namespace clang;
+using namespace wavecc;
+
+namespace {
+
+bool compilesForGpu(const ASTContext &Context) {
+  return Context.getTargetInfo().getTriple().isAMDGCN();
+}
+
+void annotate(Decl &D, StringRef Text) {
+  D.addAttr(AnnotateAttr::CreateImplicit(D.getASTContext(), Text, nullptr, 0,
+                                         D.getSourceRange()));
+}
+
+struct OffAttribute : ParsedAttrInfo {
+  OffAttribute() {
+    static constexpr Spelling Names[] = {{ParsedAttr::AS_CXX11, "wavecc::off"},
+                                         {ParsedAttr::AS_C23, "wavecc::off"},
+                                         {ParsedAttr::AS_GNU, "wavecc_off"}};
+    Spellings = Names;
+  }
+
+  bool diagAppertainsToDecl(Sema &S, const ParsedAttr &Attribute,
+                            const Decl *D) const override {
+    if (isa<FunctionDecl>(D))
+      return true;
+    S.Diag(Attribute.getLoc(), diag::err_attribute_wrong_decl_type)
+        << Attribute << Attribute.isRegularKeywordAttribute()
+        << ExpectedFunction;
+    return false;
+  }
+
+  AttrHandling handleDeclAttribute(Sema &S, Decl *D,
+                                   const ParsedAttr &) const override {
+    if (compilesForGpu(S.Context))
+      annotate(*D, OffAnnotation);
+    return AttributeApplied;
+  }
+};
+
+/// Longer arrays of pointers are indexed at run time, which hides the member.
+constexpr uint64_t MaxArrayElements = 16;
+
+void annotateRestrictMembers(ParmVarDecl &Parameter, QualType Type,
+                             CharUnits Offset, const Twine &Name) {
+  ASTContext &Context = Parameter.getASTContext();
+  if (const auto *Array = Context.getAsConstantArrayType(Type)) {
+    QualType Element = Array->getElementType();
+    CharUnits Size = Context.getTypeSizeInChars(Element);
+    if (Array->getZExtSize() <= MaxArrayElements)
+      for (int64_t I = 0; I < Array->getSExtSize(); ++I)
+        annotateRestrictMembers(Parameter, Element, Offset + Size * I,
+                                Name + "[" + Twine(I) + "]");
+    return;
+  }
+  if (Type->isPointerType() && Type.isRestrictQualified()) {
+    annotate(
+        Parameter,
+        (RestrictAnnotation + Twine(Offset.getQuantity()) + ":" + Name).str());
+    return;
+  }
+
+  // The bytes of a union may belong to a member that makes no promise.
+  const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
+  if (!Record || Record->isUnion() || Record->isInvalidDecl() ||
+      !Record->isCompleteDefinition())
+    return;
+  const ASTRecordLayout &Layout = Context.getASTRecordLayout(Record);
+  for (const CXXBaseSpecifier &Base : Record->bases())
+    if (!Base.isVirtual())
+      annotateRestrictMembers(
+          Parameter, Base.getType(),
+          Offset +
+              Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl()),
+          Name);
+  // A closure's members are copies of the host's pointers, and it was those
+  // that the user qualified.
+  if (Record->isLambda())
+    return;
+  for (const FieldDecl *Field : Record->fields())
+    annotateRestrictMembers(
+        Parameter, Field->getType(),
+        Offset + Context.toCharUnitsFromBits(
+                     Layout.getFieldOffset(Field->getFieldIndex())),
+        Name + "." + Field->getName());
+}
+
+struct KernelVisitor : ASTConsumer {
+  bool HandleTopLevelDecl(DeclGroupRef Group) override {
+    for (Decl *D : Group)
+      visit(*D);
+    return true;
+  }
+
+  static void visit(Decl &D) {
+    if (!compilesForGpu(D.getASTContext()) || D.isInvalidDecl())
+      return;
+    if (isa<NamespaceDecl, LinkageSpecDecl>(D)) {
+      for (Decl *Member : cast<DeclContext>(D).noload_decls())
+        visit(*Member);
+      return;
+    }
+    auto *Kernel = dyn_cast<FunctionDecl>(&D);
+    if (!Kernel || !Kernel->hasAttr<CUDAGlobalAttr>() ||
+        !Kernel->doesThisDeclarationHaveABody() || Kernel->isTemplated())
+      return;
+    for (ParmVarDecl *Parameter : Kernel->parameters())
+      if (Parameter->getType()->isRecordType())
+        annotateRestrictMembers(*Parameter, Parameter->getType(),
+                                CharUnits::Zero(), Parameter->getName());
+  }
+};
+
+struct Action : PluginASTAction {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
+                                                 StringRef) override {
+    return std::make_unique<KernelVisitor>();
+  }
+  bool ParseArgs(const CompilerInstance &,
+                 const std::vector<std::string> &) override {
+    return true;
+  }
+  ActionType getActionType() override { return AddBeforeMainAction; }
+};
+
+ParsedAttrInfoRegistry::Add<OffAttribute> Off("wavecc-off", "[[wavecc::off]]");
+FrontendPluginRegistry::Add<Action> Plugin("wavecc", "annotate GPU kernels");
+
+} // namespace

@@ -1,0 +1,175 @@
+//===- Pipeline.cpp - The passes in order ---------------------------------===//
+
+#include "plugin/Pipeline.h"
+#include "plugin/Switches.h"
+#include "plugin/passes/Passes.h"
+
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/ADCE.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+
+using namespace llvm;
+using namespace wavecc;
+
+namespace {
+struct ModuleStep : PassInfoMixin<ModuleStep> {
+  bool (*Transform)(Module &);
+
+  explicit ModuleStep(bool (*Transform)(Module &)) : Transform(Transform) {}
+  static bool isRequired() { return true; }
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    return M.getTargetTriple().isAMDGCN() && Transform(M)
+               ? PreservedAnalyses::none()
+               : PreservedAnalyses::all();
+  }
+};
+
+struct FunctionStep : PassInfoMixin<FunctionStep> {
+  using Transformer = bool (*)(Function &, FunctionAnalysisManager &);
+  Transformer Transform;
+  /// Null for a step that always runs.
+  const Switch *Control;
+  /// Runs only after a change, so that other functions stay as Clang has them.
+  FunctionPassManager CleanUp;
+
+  explicit FunctionStep(Transformer Transform, const Switch *Control = nullptr)
+      : Transform(Transform), Control(Control) {}
+  static bool isRequired() { return true; }
+
+  FunctionStep &&thenCleanUp() && {
+    CleanUp.addPass(SROAPass(SROAOptions::PreserveCFG));
+    CleanUp.addPass(EarlyCSEPass());
+    CleanUp.addPass(InstCombinePass());
+    CleanUp.addPass(ADCEPass());
+    return std::move(*this);
+  }
+
+  PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    if (!F.getParent()->getTargetTriple().isAMDGCN() ||
+        (Control && !Control->isOnFor(F)) || !Transform(F, FAM))
+      return PreservedAnalyses::all();
+    FAM.invalidate(F, PreservedAnalyses::none());
+    CleanUp.run(F, FAM);
+    return PreservedAnalyses::none();
+  }
+};
+} // namespace
+
+static void add(ModulePassManager &Passes, FunctionStep Step) {
+  Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Step)));
+}
+
+static FunctionStep restrictStep() {
+  return FunctionStep(scopeRestrictMembers, &RestrictSwitch);
+}
+static FunctionStep aggregatesStep() {
+  return FunctionStep(promoteAggregates, &AggregatesSwitch);
+}
+static FunctionStep spacesStep() {
+  return FunctionStep(resolveSpaces, &SpacesSwitch);
+}
+static FunctionStep offsetsStep() {
+  return FunctionStep(shareBases, &OffsetsSwitch);
+}
+static FunctionStep clusterStep() {
+  return FunctionStep(clusterLoads, &ClusterSwitch);
+}
+static FunctionStep sinkStep() { return FunctionStep(sinkToUses, &SinkSwitch); }
+
+/// Before anything else, at every level.
+static void addAtStart(ModulePassManager &Passes) {
+  Passes.addPass(ModuleStep(markFunctions));
+  Passes.addPass(ModuleStep(lowerSharedInitialisers));
+}
+
+/// After inlining. Clones must exist before LLVM's attributor decides which
+/// hidden inputs each function gets. The second round is for a clone that
+/// copies its own argument and passes it on.
+static void addAfterInlining(ModulePassManager &Passes) {
+  for (int Round = 0; Round < 2; ++Round) {
+    Passes.addPass(ModuleStep(forwardArguments));
+    Passes.addPass(ModuleStep(cloneHelpers));
+    add(Passes, spacesStep().thenCleanUp());
+  }
+  add(Passes, restrictStep());
+}
+
+/// After unrolling and the last SROA, which leave only the hard objects.
+static void addAtEnd(ModulePassManager &Passes) {
+  add(Passes, aggregatesStep().thenCleanUp());
+  add(Passes, spacesStep().thenCleanUp());
+  add(Passes, FunctionStep(reportFlatAccesses, &SpacesSwitch));
+}
+
+const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
+    // Past the reach of reassociation, and just before the back end's own
+    // splitting of constants.
+    {"amdgpu-promote-alloca",
+     [](FunctionPassManager &Passes) {
+       Passes.addPass(offsetsStep());
+       Passes.addPass(clusterStep());
+       Passes.addPass(FunctionStep(shieldIndices));
+     }},
+    {"separate-const-offset-from-gep",
+     [](FunctionPassManager &Passes) {
+       Passes.addPass(FunctionStep(unshieldIndices));
+     }},
+    // The last stop before the control flow is structurised. At -O1 the stage
+    // above does not exist.
+    {"sink",
+     [](FunctionPassManager &Passes) {
+       Passes.addPass(FunctionStep(unshieldIndices));
+       Passes.addPass(sinkStep());
+     }},
+}};
+
+static bool addByName(StringRef Name, ModulePassManager &Passes,
+                      ArrayRef<PassBuilder::PipelineElement>) {
+  if (Name == "wavecc-prepare") {
+    addAtStart(Passes);
+  } else if (Name == RestrictSwitch.RemarkName) {
+    add(Passes, FunctionStep(findRestrictMembers));
+    add(Passes, restrictStep());
+  } else if (Name == AggregatesSwitch.RemarkName) {
+    Passes.addPass(ModuleStep(forwardArguments));
+    add(Passes, aggregatesStep());
+  } else if (Name == SpacesSwitch.RemarkName) {
+    Passes.addPass(ModuleStep(cloneHelpers));
+    add(Passes, spacesStep());
+    add(Passes, FunctionStep(reportFlatAccesses, &SpacesSwitch));
+  } else if (Name == OffsetsSwitch.RemarkName) {
+    add(Passes, offsetsStep());
+  } else if (Name == ClusterSwitch.RemarkName) {
+    add(Passes, clusterStep());
+  } else if (Name == SinkSwitch.RemarkName) {
+    add(Passes, sinkStep());
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void wavecc::extendOptimiser(PassBuilder &Builder) {
+  auto WhenOptimising = [](void (*Add)(ModulePassManager &)) {
+    return [Add](ModulePassManager &Passes, OptimizationLevel Level, auto...) {
+      if (Level != OptimizationLevel::O0)
+        Add(Passes);
+    };
+  };
+  Builder.registerPipelineStartEPCallback(
+      [](ModulePassManager &Passes, auto) { addAtStart(Passes); });
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &Passes, auto, auto) {
+        add(Passes, FunctionStep(findRestrictMembers));
+      });
+  Builder.registerOptimizerEarlyEPCallback(WhenOptimising(addAfterInlining));
+  Builder.registerOptimizerLastEPCallback(WhenOptimising(addAtEnd));
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      WhenOptimising(addAfterInlining));
+  Builder.registerFullLinkTimeOptimizationLastEPCallback(
+      WhenOptimising(addAtEnd));
+  Builder.registerPipelineParsingCallback(addByName);
+}

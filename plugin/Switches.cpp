@@ -1,0 +1,48 @@
+//===- Switches.cpp - Whether a pass may run, and how it reports ----------===//
+
+#include "plugin/Switches.h"
+#include "support/PassNames.h"
+
+#include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+using namespace wavecc;
+
+static cl::list<std::string> Disabled(StringRef(DisableOption),
+                                      cl::CommaSeparated,
+                                      cl::desc("wavecc passes to skip"));
+
+static bool isListed(StringRef List, StringRef Name) {
+  return is_contained(split(List, ','), Name);
+}
+
+bool Switch::isOnFor(const Function &F) const {
+  if (F.isDeclaration() || F.hasOptNone() || F.hasFnAttribute(OffAttribute) ||
+      !F.getParent()->getTargetTriple().isAMDGCN())
+    return false;
+  static const std::string FromEnvironment =
+      sys::Process::GetEnv(DisableVariable).value_or("");
+  StringRef Name = StringRef(RemarkName).split('-').second;
+  return !is_contained(Disabled, Name) && !isListed(FromEnvironment, Name) &&
+         !isListed(F.getFnAttribute(DisableOption).getValueAsString(), Name);
+}
+
+void wavecc::recordSwitches(Function &F) {
+  if (!Disabled.empty())
+    F.addFnAttr(DisableOption, join(Disabled, ","));
+}
+
+void Switch::reportDone(const Instruction &At, const Twine &Text) const {
+  OptimizationRemarkEmitter(At.getFunction()).emit([&] {
+    return OptimizationRemark(RemarkName, "Done", &At) << Text.str();
+  });
+}
+
+void Switch::reportMissed(const Instruction &At, const Twine &Text) const {
+  OptimizationRemarkEmitter(At.getFunction()).emit([&] {
+    return OptimizationRemarkMissed(RemarkName, "Missed", &At) << Text.str();
+  });
+}

@@ -1,0 +1,40 @@
+//===- PointerTree.h - Everything that is done with a pointer -------------===//
+
+#ifndef WAVECC_PLUGIN_ANALYSIS_POINTERTREE_H
+#define WAVECC_PLUGIN_ANALYSIS_POINTERTREE_H
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Value.h"
+
+namespace wavecc {
+
+/// The pointers that are computed from some roots by offsets, casts and
+/// choices, and the uses where they end.
+struct PointerTree {
+  llvm::SmallSetVector<llvm::Value *, 16> Pointers;
+  llvm::SmallVector<llvm::Use *> Ends;
+
+  explicit PointerTree(llvm::Value *Root) { addRoot(Root); }
+  void addRoot(llvm::Value *Root);
+
+  /// The pointers from elsewhere that a choice or a comparison mixes in.
+  llvm::SmallVector<llvm::Value *> strangers() const;
+};
+
+/// What the instruction behind a use does with the pointer.
+enum class PointerUse : uint8_t {
+  /// A load, or the source of a copy.
+  Read,
+  /// A store, or the destination of a copy or fill.
+  Write,
+  /// Touches no memory and keeps no copy: a lifetime marker or a comparison.
+  Inert,
+  /// An argument of a call.
+  Argument,
+  Other
+};
+PointerUse classify(const llvm::Use &U);
+
+} // namespace wavecc
+
+#endif // WAVECC_PLUGIN_ANALYSIS_POINTERTREE_H

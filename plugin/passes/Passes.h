@@ -1,0 +1,38 @@
+//===- Passes.h - The transforms, one a file ------------------------------===//
+//
+// Each returns whether it changed the IR. Pipeline.cpp puts them in order.
+//===----------------------------------------------------------------------===//
+
+#ifndef WAVECC_PLUGIN_PASSES_PASSES_H
+#define WAVECC_PLUGIN_PASSES_PASSES_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace wavecc {
+
+// These repair or prepare, and no switch turns them off.
+bool markFunctions(llvm::Module &M);
+bool lowerSharedInitialisers(llvm::Module &M);
+bool findRestrictMembers(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool shieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool unshieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
+
+// These look at each function's switch themselves.
+bool forwardArguments(llvm::Module &M);
+bool cloneHelpers(llvm::Module &M);
+
+// These are called only where their switch is on.
+bool scopeRestrictMembers(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool promoteAggregates(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool resolveSpaces(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool reportFlatAccesses(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool shareBases(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool clusterLoads(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool sinkToUses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
+/// Lists the members that findRestrictMembers accepted, as "ARG:OFFSET,...".
+inline constexpr llvm::StringLiteral RestrictAttribute = "wavecc-restrict";
+
+} // namespace wavecc
+
+#endif // WAVECC_PLUGIN_PASSES_PASSES_H
