@@ -13,6 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "plugin/Switches.h"
+#include "plugin/analysis/CostModel.h"
 #include "plugin/analysis/Gpu.h"
 #include "plugin/analysis/MemoryAccess.h"
 #include "plugin/analysis/RegisterPressure.h"
@@ -25,9 +26,6 @@
 using namespace llvm;
 using namespace wavecc;
 
-/// Below 64 registers every target keeps its full occupancy; the estimate
-/// leaves out some temporaries.
-static constexpr unsigned FreeRegisters = 52;
 static constexpr unsigned MaxRegistersInFlight = 40;
 static constexpr unsigned MaxStoresPassed = 32;
 static constexpr unsigned MaxAddressSize = 24;

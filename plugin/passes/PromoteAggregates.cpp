@@ -16,6 +16,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "plugin/Switches.h"
+#include "plugin/analysis/CostModel.h"
 #include "plugin/analysis/LocalObject.h"
 #include "plugin/analysis/MemoryAccess.h"
 #include "plugin/analysis/RegisterPressure.h"
@@ -34,9 +35,6 @@ using namespace wavecc;
 /// Each possible offset costs a compare, and a select for each register.
 static constexpr unsigned MaxChoices = 16;
 static constexpr unsigned MaxSelects = 2048;
-/// Leaves room for addresses and temporaries below the 128 registers that a
-/// block of 1,024 threads may have.
-static constexpr unsigned RegisterBudget = 96;
 
 static uint64_t widthOf(Instruction &I) {
   return isa<LoadInst>(I) ? I.getDataLayout().getTypeStoreSize(I.getType())
@@ -289,7 +287,7 @@ bool wavecc::promoteAggregates(Function &F, FunctionAnalysisManager &FAM) {
     if (Object.isClosed() && isVectorAlready(Object) &&
         (Registers || !Objection.empty()))
       continue;
-    if (Registers && InUse + Registers > RegisterBudget)
+    if (Registers && InUse + Registers > RegistersBeforeSpills)
       Objection = "too few registers are free";
 
     auto &At = *cast<Instruction>(Object.Tree.Ends.back()->getUser());

@@ -69,8 +69,8 @@ void Resolver::planAccess(Use &Address) {
   if (Space == FlatSpace)
     return;
   Addresses.emplace_back(&Address, Rewriter.inSpace(Address, Space));
-  SpacesSwitch.reportDone(I, "flat access is now a " + spaceName(Space) +
-                                 " access");
+  SpacesSwitch.reportDone(I, "flat access now goes to " + spaceName(Space) +
+                                 " memory");
 }
 
 void Resolver::planComparison(ICmpInst &Compare) {

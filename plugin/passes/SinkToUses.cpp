@@ -16,6 +16,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "plugin/Switches.h"
+#include "plugin/analysis/CostModel.h"
 #include "plugin/analysis/Crossing.h"
 #include "plugin/analysis/Gpu.h"
 #include "plugin/analysis/RegisterPressure.h"
@@ -35,32 +36,12 @@ using namespace llvm;
 using namespace wavecc;
 
 /// In instructions saved, roughly.
-static constexpr unsigned LoadCost = 8;
 static constexpr unsigned MinCost = 8;
 static constexpr unsigned MinGuardedCost = 24;
 /// Over so few other instructions, a longer live range raises no peak.
 static constexpr unsigned ShortWay = 8;
 static constexpr unsigned MaxGuardsPerFork = 4;
 static constexpr unsigned MaxUsesExamined = 64;
-
-static unsigned costOf(const Instruction &I) {
-  if (const auto *Load = dyn_cast<LoadInst>(&I))
-    return Load->getPointerAddressSpace() == ConstantSpace ? 1 : LoadCost;
-  unsigned Registers = registersFor(I.getType(), I.getDataLayout());
-  if (isa<CastInst, PHINode, FreezeInst, ExtractElementInst, InsertElementInst,
-          ShuffleVectorInst>(I))
-    return 0;
-  bool Divides = I.isIntDivRem() || I.getOpcode() == Instruction::FDiv ||
-                 I.getOpcode() == Instruction::FRem;
-  const auto *Call = dyn_cast<CallBase>(&I);
-  if (isRealCall(I) ||
-      (Divides && !(I.isIntDivRem() && isa<Constant>(I.getOperand(1)))) ||
-      (Call && is_contained({Intrinsic::sqrt, Intrinsic::exp, Intrinsic::exp10,
-                             Intrinsic::log, Intrinsic::log10},
-                            Call->getIntrinsicID())))
-    return 12 * Registers;
-  return 1;
-}
 
 namespace {
 /// What is common to all plans for a function.
@@ -186,7 +167,7 @@ bool Slice::mayMove(const SinkUnit &Unit) {
         }))
       return false;
 
-  bool IsCostly = Unit.isRegion() || costOf(Last) >= MinCost;
+  bool IsCostly = Unit.isRegion() || vectorCostOf(Last) >= MinCost;
   if (!Way.extendTo(Last)) {
     if (Way.MetBarrier && IsCostly)
       SinkSwitch.reportMissed(Last, "work stays here, because a barrier or "
@@ -222,7 +203,7 @@ void Slice::admit(SinkUnit Unit) {
       ExtraRegisters -= registersOf(*Result);
   Members.insert_range(Unit.Parts);
   for (Instruction *Part : Unit.Parts) {
-    Cost += costOf(*Part);
+    Cost += vectorCostOf(*Part);
     for (Value *Operand : Part->operands()) {
       if (!isa<Instruction, Argument>(Operand) || Members.contains(Operand))
         continue;
