@@ -25,13 +25,15 @@ struct Counters {
   uint64_t MemoryRoundTrips = 0;
   uint64_t EstimatedCycles = 0;
 
-  Counters &operator+=(const Counters &Other) {
+  Counters &operator+=(const Counters &Other) { return add(Other, 1); }
+
+  Counters &add(const Counters &Other, uint64_t Times) {
     for (auto Field :
          {&Counters::Waves, &Counters::Total, &Counters::Valu, &Counters::Salu,
           &Counters::Smem, &Counters::Vmem, &Counters::Lds, &Counters::Branch,
           &Counters::Flat, &Counters::Scratch, &Counters::MemoryRoundTrips,
           &Counters::EstimatedCycles})
-      this->*Field += Other.*Field;
+      this->*Field += Other.*Field * Times;
     return *this;
   }
 };

@@ -1,7 +1,6 @@
 //===- WaitCheck.cpp - No register is used before its s_waitcnt -----------===//
 
 #include "runtime/machine/checks/WaitCheck.h"
-#include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/STLExtras.h"
 
 namespace wavecc::sim {
@@ -15,10 +14,8 @@ struct Allowance {
 
 class Scoreboard {
 public:
-  Scoreboard(const Target &Gpu, const WaitState &Before) : Gpu(Gpu) {
-    if (Before)
-      Loads = Before->Loads;
-  }
+  Scoreboard(const Target &Gpu, PendingLoads Before)
+      : Gpu(Gpu), Loads(std::move(Before)) {}
   void step(const Instruction &I);
   WaitOutcome finish();
 
@@ -28,7 +25,7 @@ private:
   void age(LoadQueue Queue);
 
   const Target &Gpu;
-  std::vector<PendingLoad> Loads;
+  PendingLoads Loads;
   WaitOutcome Outcome;
 };
 
@@ -133,21 +130,12 @@ void Scoreboard::step(const Instruction &I) {
 }
 
 WaitOutcome Scoreboard::finish() {
-  if (Loads.empty())
-    return std::move(Outcome);
-  auto After = llvm::makeIntrusiveRefCnt<PendingLoads>();
-  llvm::hash_code Hash(0);
-  for (const PendingLoad &Pending : Loads)
-    Hash =
-        llvm::hash_combine(Hash, Pending.Load, Pending.Age, Pending.Overlapped);
-  After->Hash = Hash | uint64_t(1) << 63;
-  After->Loads = std::move(Loads);
-  Outcome.After = std::move(After);
+  Outcome.After = std::move(Loads);
   return std::move(Outcome);
 }
 
-WaitOutcome WaitCheck::simulate(const Target &Gpu, const Block &B,
-                                const WaitState &Before) {
+WaitOutcome checkWaits(const Target &Gpu, const Block &B,
+                       const PendingLoads &Before) {
   Scoreboard Board(Gpu, Before);
   for (const Instruction &I : B.Instructions)
     Board.step(I);

@@ -2,8 +2,8 @@
 //
 // Loads complete at once here, so a missing wait would go unnoticed. This check
 // keeps the loads that real hardware could still have in flight. What a block
-// does to that set depends only on the set, so it is worked out once and then
-// looked up.
+// does to that set depends only on the set, so the dispatcher works it out
+// once for each.
 //===----------------------------------------------------------------------===//
 
 #ifndef WAVECC_RUNTIME_MACHINE_CHECKS_WAITCHECK_H
@@ -11,7 +11,6 @@
 
 #include "runtime/machine/Target.h"
 #include "runtime/machine/semantics/Block.h"
-#include "llvm/ADT/IntrusiveRefCntPtr.h"
 
 namespace wavecc::sim {
 
@@ -32,19 +31,14 @@ struct PendingLoad {
   uint8_t Age = 0;
   /// The wave has stalled since, so this load has had time too.
   bool Overlapped = false;
+
+  auto operator<=>(const PendingLoad &) const = default;
 };
 
-struct PendingLoads : llvm::RefCountedBase<PendingLoads> {
-  std::vector<PendingLoad> Loads;
-  /// Stands for the contents. Never zero.
-  uint64_t Hash = 0;
-};
-
-/// Null if nothing is pending.
-using WaitState = llvm::IntrusiveRefCntPtr<const PendingLoads>;
+using PendingLoads = std::vector<PendingLoad>;
 
 struct WaitOutcome {
-  WaitState After;
+  PendingLoads After;
   /// Waits that retired a vector load.
   uint32_t RoundTrips = 0;
   /// Waits for a load that no earlier stall has overlapped.
@@ -55,33 +49,8 @@ struct WaitOutcome {
   const Instruction *Load = nullptr;
 };
 
-/// One for each thread. Its memory is bounded.
-class WaitCheck {
-public:
-  /// \p BlockId is not zero, and no other block has ever had it.
-  const WaitOutcome &run(const Target &Gpu, const Block &B, uint64_t BlockId,
-                         const WaitState &Before) {
-    uint64_t Hash = Before ? Before->Hash : 0;
-    Entry &E = Cache[(BlockId + Hash) % CacheSize];
-    if (E.BlockId != BlockId || E.Hash != Hash)
-      E = {BlockId, Hash, simulate(Gpu, B, Before)};
-    return E.Outcome;
-  }
-
-private:
-  static constexpr size_t CacheSize = 4096;
-
-  struct Entry {
-    uint64_t BlockId = 0;
-    uint64_t Hash = 0;
-    WaitOutcome Outcome;
-  };
-
-  static WaitOutcome simulate(const Target &Gpu, const Block &B,
-                              const WaitState &Before);
-
-  std::array<Entry, CacheSize> Cache;
-};
+WaitOutcome checkWaits(const Target &Gpu, const Block &B,
+                       const PendingLoads &Before);
 
 } // namespace wavecc::sim
 

@@ -155,12 +155,13 @@ Expected<std::unique_ptr<Kernel>> Kernel::prepare(const Launch &L) {
       AMDHSA_BITS_GET(D.kernarg_preload, KERNARG_PRELOAD_SPEC_OFFSET);
   K->writeConstants(std::max<size_t>(
       {L.Arguments.size(), D.kernarg_size, 4 * (FirstPreloaded + Preloaded)}));
-  appendUserSgprs(D, K->constants().Begin, sizeof(Page), Scratch, K->UserSgprs);
+  SmallVector<uint32_t, 32> Sgprs;
+  appendUserSgprs(D, K->constants().Begin, sizeof(Page), Scratch, Sgprs);
   auto *Arguments =
       reinterpret_cast<const uint32_t *>(&K->Constants[ArgumentsPage]);
-  append_range(K->UserSgprs, ArrayRef(Arguments + FirstPreloaded, Preloaded));
-  K->UserSgprs.resize(AMDHSA_BITS_GET(
-      D.compute_pgm_rsrc2, COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT));
+  append_range(Sgprs, ArrayRef(Arguments + FirstPreloaded, Preloaded));
+  Sgprs.resize(K->UserSgprs.size());
+  std::ranges::copy(Sgprs, K->UserSgprs.begin());
 
   // A kernel with preloaded arguments starts with code for firmware without.
   constexpr uint64_t CompatibilityBytes = 256;
@@ -188,11 +189,12 @@ Index3 Kernel::blockSize(const Index3 &Block) const {
 
 std::vector<uint32_t> Kernel::packThreadIds(const Index3 &Size) {
   std::vector<uint32_t> Ids;
-  Ids.reserve(Size[0] * Size[1] * Size[2]);
+  Ids.reserve(Size[0] * Size[1] * Size[2] + MaxLanes);
   for (uint32_t Z = 0; Z < Size[2]; ++Z)
     for (uint32_t Y = 0; Y < Size[1]; ++Y)
       for (uint32_t X = 0; X < Size[0]; ++X)
         Ids.push_back(X | Y << 10 | Z << 20);
+  Ids.resize(Ids.size() + MaxLanes);
   return Ids;
 }
 
@@ -200,31 +202,31 @@ Index3 Kernel::unpackThreadId(uint32_t Packed) {
   return {Packed & 1023, Packed >> 10 & 1023, Packed >> 20};
 }
 
-void Kernel::startWave(Wave &W, const Index3 &Block, unsigned Number,
-                       unsigned Waves, ArrayRef<uint32_t> Ids) const {
-  W.Lanes = Lanes;
-  W.LaneMask = maskTrailingOnes<uint64_t>(Lanes);
-  W.LdsBytes = LdsBytes;
-  W.ScratchBytes = ScratchBytes;
-
-  uint32_t *Sgpr = std::ranges::copy(UserSgprs, W.Sgpr).out;
+void Kernel::startWave(Wave &W, const Index3 &Block, const Index3 &Size,
+                       unsigned Number, const uint32_t *Ids) const {
+  std::memcpy(W.Sgpr, UserSgprs.data(), sizeof UserSgprs);
+  uint32_t *Sgpr =
+      W.Sgpr + AMDHSA_BITS_GET(Resources2,
+                               COMPUTE_PGM_RSRC2_GFX6_GFX120_USER_SGPR_COUNT);
   for (unsigned N = 0; N < 3; ++N)
     if (Resources2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X << N)
       *Sgpr++ = Block[N];
   if (Resources2 & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO)
-    *Sgpr++ = uint32_t(Number == 0) << 31 | Number << 20 | Waves;
+    *Sgpr++ = uint32_t(Number == 0) << 31 | Number << 20 | wavesIn(Size);
   // The wave's offset into scratch, where the target has one.
   *Sgpr = 0;
 
-  Ids = Ids.drop_front(Number * Lanes).take_front(Lanes);
-  W.write(sgprRef(sreg::Exec), maskTrailingOnes<uint64_t>(Ids.size()));
+  unsigned First = Number * Lanes;
+  unsigned Active = std::min(Size[0] * Size[1] * Size[2] - First, Lanes);
+  W.write(sgprRef(sreg::Exec), maskTrailingOnes<uint64_t>(Active));
   // Only the dimensions that the kernel asks for are filled in.
   unsigned Dimensions =
       1 +
       AMDHSA_BITS_GET(Resources2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
   auto Wanted = maskTrailingOnes<uint32_t>(10 * std::min(Dimensions, 3u));
-  for (size_t Lane = 0, End = Ids.size(); Lane < End; ++Lane)
-    W.Vgpr[0][Lane] = Ids[Lane] & Wanted;
+#pragma clang loop vectorize(assume_safety)
+  for (size_t Lane = 0; Lane < MaxLanes; ++Lane)
+    W.Vgpr[0][Lane] = Ids[First + Lane] & Wanted;
 }
 
 } // namespace wavecc::sim

@@ -18,21 +18,26 @@ public:
   /// Smaller than the launch's block at the far edges of the grid.
   Index3 blockSize(const Index3 &Block) const;
 
-  /// The work-item IDs of a block's threads, packed as v0 has them.
+  unsigned wavesIn(const Index3 &Size) const {
+    return (Size[0] * Size[1] * Size[2] + Lanes - 1) / Lanes;
+  }
+
+  /// The work-item IDs of a block's threads, packed as v0 has them, and a row
+  /// of padding.
   static std::vector<uint32_t> packThreadIds(const Index3 &Size);
   static Index3 unpackThreadId(uint32_t Packed);
 
   /// Sets the registers of wave \p Number of \p Block, whose threads are \p
   /// Ids.
-  void startWave(Wave &W, const Index3 &Block, unsigned Number, unsigned Waves,
-                 llvm::ArrayRef<uint32_t> Ids) const;
+  void startWave(Wave &W, const Index3 &Block, const Index3 &Size,
+                 unsigned Number, const uint32_t *Ids) const;
 
   /// The dispatch packet, the queue and the arguments.
   Range constants() const;
 
   const Launch &Request;
   Program &Code;
-  const LinkedBlock *Entry = nullptr;
+  const PlacedBlock *Entry = nullptr;
   unsigned Lanes = 0;
   /// How many the kernel may use, from v0.
   unsigned Vgprs = 0;
@@ -50,7 +55,7 @@ private:
   void writeConstants(size_t ArgumentBytes);
 
   std::vector<Page> Constants;
-  llvm::SmallVector<uint32_t, 32> UserSgprs;
+  std::array<uint32_t, 32> UserSgprs = {};
   uint32_t Resources2 = 0;
 };
 

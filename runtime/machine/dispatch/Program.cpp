@@ -4,15 +4,13 @@
 #include "runtime/machine/CodeImage.h"
 #include "runtime/machine/counters/Cost.h"
 #include "runtime/machine/decoder/Decoder.h"
-#include "llvm/ADT/STLExtras.h"
+#include <atomic>
 
 namespace wavecc::sim {
 
 /// Blocks overlap where a branch enters the middle of another, so long ones are
 /// cut at common addresses.
 constexpr uint64_t BlockSpan = 4096;
-/// Makes a wave that spins give way soon.
-constexpr int32_t PollWeight = 256;
 
 /// Which dwords of \p Load's result the rest of its block reads.
 static uint8_t findUsedDwords(const Block &B, const Instruction &Load) {
@@ -37,7 +35,7 @@ static uint8_t findUsedDwords(const Block &B, const Instruction &Load) {
   return Used;
 }
 
-void Program::translate(LinkedBlock &B, unsigned Lanes) {
+void Program::translate(PlacedBlock &B, unsigned Lanes) {
   const Decoder &Disassembler = Decoder::get(Gpu, Lanes);
   Emitter E(Gpu, Lanes, loadAddress(), B.EntryMode, Constants, B);
   B.Targets[0] = B.Address;
@@ -51,24 +49,21 @@ void Program::translate(LinkedBlock &B, unsigned Lanes) {
       Continues = false;
     }
   }
+  E.finish();
   for (MemoryOp &Op : B.MemoryOps)
     if (Op.Kind == Access::Load && Op.Source->Pipe != Unit::ScalarMemory)
       Op.UsedDwords = findUsedDwords(B, *Op.Source);
 
   static std::atomic<uint64_t> LastId;
   B.Id = ++LastId;
-  B.TouchesMemory = llvm::any_of(B.Instructions, [](const Instruction &I) {
-    return I.isMemory() || I.Name.starts_with("S_SENDMSG_RTN");
-  });
   B.Cost = countBlock(B, Gpu, Lanes);
-  B.Weight = B.Cost.Total + (B.Polls ? PollWeight : 0);
 }
 
-const LinkedBlock &Program::blockAt(uint64_t Address, Mode Entry,
+const PlacedBlock &Program::blockAt(uint64_t Address, Mode Entry,
                                     unsigned Lanes) {
   std::lock_guard Guard(Lock);
   auto [It, IsNew] = Blocks.try_emplace({Address, Entry.Bits, Lanes});
-  LinkedBlock &B = It->second;
+  PlacedBlock &B = It->second;
   if (IsNew) {
     B.Address = Address;
     B.EntryMode = Entry;

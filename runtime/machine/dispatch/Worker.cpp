@@ -25,10 +25,11 @@ constexpr uint64_t RoundsPerStateHash = 64;
 
 Worker::Worker(Grid &G, WorkerCache &Cache)
     : G(G), K(G.K), Cache(Cache), Number(G.join()),
-      Port(G.Memory, K.constants(), G.Options.Checks) {
+      Port(G.Memory, K.constants(), G.Options.Checks),
+      Entry(&Cache.Routes.find(K.Code.Gpu, *K.Entry, {})) {
   constexpr unsigned SimdsPerUnit = 4;
   const Launch &L = K.Request;
-  uint64_t Waves = divideCeil(L.Block[0] * L.Block[1] * L.Block[2], K.Lanes);
+  uint64_t Waves = K.wavesIn(L.Block);
   MaxResident =
       L.Cooperative
           ? K.Blocks
@@ -48,13 +49,15 @@ bool Worker::admit() {
         G.takeBlocks(HasWaited ? 1 : BlocksPerRun);
   if (!BlocksInHand)
     return false;
+  bool IsPrepared = Cache.SpareGroup && SpareIsPrepared;
   std::unique_ptr<Workgroup> Group = Cache.SpareGroup
                                          ? std::move(Cache.SpareGroup)
                                          : std::make_unique<Workgroup>();
-  if (Error E = Group->start(K, NextBlock, Port, G.Options.ReverseOrder)) {
+  if (Error E = IsPrepared ? Error::success() : Group->prepare(K, Port)) {
     G.fail(std::move(E));
     return false;
   }
+  Group->start(K, NextBlock, *Entry, G.Options.ReverseOrder);
   ++NextBlock;
   --BlocksInHand;
   Counted.Waves += Group->Waves.size();
@@ -62,112 +65,119 @@ bool Worker::admit() {
   return true;
 }
 
-const LinkedBlock &Worker::jumpTarget(Wave &W) {
+Route &Worker::follow(Route &From, bool Which) {
+  if (!From.Next[Which]) [[unlikely]] {
+    const PlacedBlock &B = *From.Code;
+    From.Next[Which] = &Cache.Routes.find(
+        K.Code.Gpu, K.Code.blockAt(B.Targets[Which], B.ExitMode, K.Lanes),
+        From.Waits.After);
+  }
+  return *From.Next[Which];
+}
+
+Route &Worker::jumpTarget(Route &From, Wave &W) {
   uint64_t Address =
       W.read<uint64_t>(sgprRef(sreg::NextPc)) - K.Code.loadAddress();
-  Mode Entry = {W.Sgpr[sreg::NextMode]};
-  const LinkedBlock *&Known = JumpTargets[Address / 4 % JumpTargets.size()];
-  if (!Known || Known->Address != Address ||
-      Known->EntryMode.Bits != Entry.Bits)
-    Known = &K.Code.blockAt(Address, Entry, K.Lanes);
+  Mode InMode = {W.Sgpr[sreg::NextMode]};
+  Route *&Known = From.JumpTargets[Address];
+  if (!Known || Known->Code->EntryMode.Bits != InMode.Bits)
+    Known = &Cache.Routes.find(
+        K.Code.Gpu, K.Code.blockAt(Address, InMode, K.Lanes), From.Waits.After);
   return *Known;
 }
 
-/// Takes the rarer exits of \p B. Returns true if the wave can go straight on.
-bool Worker::leaveBlock(Workgroup &Group, ScheduledWave &W,
-                        const LinkedBlock &B) {
-  uint64_t Pc =
-      B.Instructions.empty() ? B.Address : B.Instructions.back().Address;
-  switch (B.How) {
+void Worker::reportExit(Workgroup &Group, ScheduledWave &W,
+                        const PlacedBlock &B) {
+  if (B.How == Exit::Undecodable)
+    return stop(FaultKind::BadCode,
+                B.Targets[0] < K.Code.Image.size()
+                    ? "the bytes here are no instruction"
+                    : "a jump left the code object",
+                Group, W, B.Targets[0]);
+  uint64_t Pc = B.Instructions.back().Address;
+  if (B.How == Exit::Trap)
+    return stop(FaultKind::Trap, "the kernel trapped", Group, W, Pc);
+  std::string Text = Decoder::get(K.Code.Gpu, K.Lanes).print(K.Code.Image, Pc);
+  stop(FaultKind::Unsupported,
+       "unsupported instruction " + StringRef(Text).split(' ').first, Group, W,
+       Pc);
+}
+
+/// Takes the rarer exits. Returns null unless the wave can go straight on.
+Route *Worker::followExit(Workgroup &Group, ScheduledWave &W, Route &R) {
+  switch (R.How) {
+  case Exit::Indirect:
+    return &jumpTarget(R, *W.State);
   case Exit::End:
     W.Status = ScheduledWave::Done;
     --Group.RunningWaves;
     Advanced = true;
-    return false;
-  case Exit::Trap:
-    stop(FaultKind::Trap, "the kernel trapped", Group, W, Pc);
-    return false;
-  case Exit::Unsupported:
-    stop(
-        FaultKind::Unsupported,
-        "unsupported instruction " +
-            StringRef(Decoder::get(K.Code.Gpu, K.Lanes).print(K.Code.Image, Pc))
-                .split(' ')
-                .first,
-        Group, W, Pc);
-    return false;
-  case Exit::Undecodable:
-    stop(FaultKind::BadCode,
-         B.Targets[0] < K.Code.Image.size()
-             ? "the bytes here are no instruction"
-             : "a jump left the code object",
-         Group, W, B.Targets[0]);
-    return false;
-  case Exit::Barrier:
-    W.Status = ScheduledWave::AtBarrier;
-    break;
+    return nullptr;
   case Exit::GridBarrier:
     W.Status = ScheduledWave::AtGridBarrier;
     W.GridBarrierTicket = G.arriveAtBarrier(W.State->Sgpr[sreg::Temporary]);
+    W.Next = &follow(R, false);
     Advanced = true;
-    break;
-  default:
+    return nullptr;
+  case Exit::Interrupt:
     G.interrupt();
     Port.refresh();
     Advanced = true;
+    return G.hasFailed() ? nullptr : &follow(R, false);
+  default:
+    reportExit(Group, W, *R.Code);
+    return nullptr;
   }
-  W.Next = &K.Code.successor(B, false, K.Lanes);
-  return W.Status == ScheduledWave::Ready && !G.hasFailed();
 }
 
 /// Returns how much of the slice it used.
-int32_t Worker::runSlice(Workgroup &Group, ScheduledWave &Scheduled) {
+[[gnu::always_inline]] inline int64_t
+Worker::runSlice(Workgroup &Group, ScheduledWave &Scheduled) {
   Wave &W = *Scheduled.State;
   W.Clock = Cache.Clock;
-  int32_t Used = 0;
-  for (bool Continues = true; Continues && Used < SliceLength;) {
-    const LinkedBlock &B = *Scheduled.Next;
-    if (B.TouchesMemory || Scheduled.Pending) {
-      const WaitOutcome &Outcome =
-          Cache.Waits.run(K.Code.Gpu, B, B.Id, Scheduled.Pending);
-      if (Outcome.User && G.Options.Checks) [[unlikely]] {
-        G.fail(reportMissingWait(*Outcome.User, *Outcome.Load,
+  int64_t Used = 0, Instructions = 0;
+  Route *R = Scheduled.Next;
+  do {
+    if (!R->Runs++) [[unlikely]] {
+      Cache.Routes.noteFirstRun(*R);
+      if (R->Waits.User && G.Options.Checks) {
+        G.fail(reportMissingWait(*R->Waits.User, *R->Waits.Load,
                                  Group.siteOf(K, Scheduled, 0)));
-        break;
+        return Used;
       }
-      if (Scheduled.Pending != Outcome.After)
-        Scheduled.Pending = Outcome.After;
-      Counted.MemoryRoundTrips += Outcome.RoundTrips;
-      Activity.VectorStalls += Outcome.VectorStalls;
-      Activity.ShortStalls += Outcome.ShortStalls;
     }
-
-    for (const Step &S : B.Steps)
-      S.Run(W, S);
-
+    R->Steps->Run(W, R->Steps);
     if (const auto &V = Port.FirstViolation) [[unlikely]] {
       G.fail(reportViolation(*V, Group.siteOf(K, Scheduled, V->Lane), W,
                              G.Memory));
-      break;
+      return Used;
     }
-    Counted += B.Cost;
-    W.Clock += B.Cost.EstimatedCycles;
-    Used += B.Weight;
-    Polled |= B.Polls;
-    if (B.How == Exit::BranchOn32Bits)
-      Scheduled.Next =
-          &K.Code.successor(B, W.read<uint32_t>(B.Condition), K.Lanes);
-    else if (B.How == Exit::BranchOn64Bits)
-      Scheduled.Next =
-          &K.Code.successor(B, W.read<uint64_t>(B.Condition), K.Lanes);
-    else if (B.How == Exit::Jump)
-      Scheduled.Next = &K.Code.successor(B, false, K.Lanes);
-    else if (B.How == Exit::Indirect)
-      Scheduled.Next = &jumpTarget(W);
-    else
-      Continues = leaveBlock(Group, Scheduled, B);
-  }
+    W.Clock += R->Cycles;
+    Used += R->Weight;
+    Instructions += R->Instructions;
+    const uint32_t *Condition = W.registerAt(R->Condition);
+    if (R->How == Exit::BranchOn32Bits || R->How == Exit::BranchOn64Bits)
+        [[likely]] {
+      // A branch here, unlike an index, lets the host predict the next block.
+      if (Condition[0] || (R->How == Exit::BranchOn64Bits && Condition[1]))
+        R = &follow(*R, true);
+      else
+        R = &follow(*R, false);
+    } else if (R->How == Exit::Barrier) {
+      Scheduled.Status = ScheduledWave::AtBarrier;
+      ++Group.WavesAtBarrier;
+      R = &follow(*R, false);
+      break;
+    } else {
+      R = R->How == Exit::Jump ? &follow(*R, false)
+                               : followExit(Group, Scheduled, *R);
+    }
+  } while (R && Used < SliceLength);
+  if (R)
+    Scheduled.Next = R;
   Cache.Clock = W.Clock;
+  Executed += Instructions;
+  Polled |= Used != Instructions;
   return Used;
 }
 
@@ -176,7 +186,7 @@ void Worker::runTurn(Workgroup &Group) {
   int64_t Budget = int64_t(SliceLength) * Group.RunningWaves;
   do {
     for (ScheduledWave &W : Group.Waves) {
-      if (W.Status == ScheduledWave::AtGridBarrier) {
+      if (W.Status == ScheduledWave::AtGridBarrier) [[unlikely]] {
         Polled = true;
         if (G.barrierHasOpened(W.GridBarrierTicket))
           W.Status = ScheduledWave::Ready;
@@ -186,13 +196,28 @@ void Worker::runTurn(Workgroup &Group) {
       Budget -= runSlice(Group, W);
       if (G.hasFailed())
         return;
-      if (!G.charge(Counted.Total - std::exchange(Charged, Counted.Total)))
-        return stop(FaultKind::InstructionLimit,
-                    "the kernel passed the limit of " +
-                        Twine(G.Options.InstructionLimit) + " instructions",
-                    Group, W, W.Next->Address);
     }
   } while (Group.openBarrier() && Budget > 0);
+  if (G.charge(Executed - std::exchange(Charged, Executed)))
+    return;
+  const ScheduledWave &W = Group.leastAdvanced();
+  stop(FaultKind::InstructionLimit,
+       "the kernel passed the limit of " + Twine(G.Options.InstructionLimit) +
+           " instructions",
+       Group, W, W.Next->Code->Address);
+}
+
+/// Starts the map afresh, but for the places where waves now stand.
+void Worker::forgetRoutes() {
+  Cache.Routes.collect(Counted, Activity);
+  RouteMap Old = std::exchange(Cache.Routes, {});
+  auto Renew = [&](Route *&R) {
+    R = &Cache.Routes.find(K.Code.Gpu, *R->Code, *R->Before);
+  };
+  Renew(Entry);
+  for (std::unique_ptr<Workgroup> &Group : Resident)
+    for (ScheduledWave &W : Group->Waves)
+      Renew(W.Next);
 }
 
 void Worker::runRound() {
@@ -205,7 +230,7 @@ void Worker::runRound() {
     runTurn(*Group);
     if (!Group->RunningWaves) {
       Cache.SpareGroup = std::move(Group);
-      AnyEnded = true;
+      AnyEnded = SpareIsPrepared = true;
     }
   }
   if (AnyEnded) {
@@ -231,14 +256,12 @@ void Worker::relieveWaiting() {
 }
 
 void Worker::reportDeadlock() {
-  // Blame a wave that spins rather than one that waits for it at a barrier.
   const Workgroup &Group = *Resident.front();
-  const ScheduledWave &W =
-      *std::ranges::min_element(Group.Waves, {}, &ScheduledWave::Status);
+  const ScheduledWave &W = Group.leastAdvanced();
   stop(FaultKind::Deadlock,
        "deadlock: every running wave repeats itself or waits, and memory no "
        "longer changes",
-       Group, W, W.Next->Address,
+       Group, W, W.Next->Code->Address,
        G.hasBlocksLeft() ? "\n  note:        some blocks cannot start, because "
                            "the device is full"
                          : "");
@@ -277,14 +300,17 @@ void Worker::run(function_ref<void()> OnLongRun) {
   std::fesetenv(FE_DFL_ENV);
   while (!G.hasFailed() && (!Resident.empty() || admit())) {
     runRound();
-    if (OnLongRun && (Counted.Total > LongRun || Polled))
+    if (OnLongRun && (Executed > LongRun || Polled))
       std::exchange(OnLongRun, nullptr)();
+    if (Cache.Routes.isFull() && !G.hasFailed())
+      forgetRoutes();
     if (Resident.empty() || G.hasFailed())
       continue;
     relieveWaiting();
     watchForDeadlock();
   }
   std::fesetenv(&Saved);
+  Cache.Routes.collect(Counted, Activity);
   Activity.BytesMoved = Port.BytesMoved;
   G.leave(Number, Counted, Activity);
 }

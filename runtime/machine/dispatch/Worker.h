@@ -16,7 +16,7 @@ namespace wavecc::sim {
 /// What a thread keeps from one launch to the next.
 struct WorkerCache {
   std::unique_ptr<Workgroup> SpareGroup;
-  WaitCheck Waits;
+  RouteMap Routes;
   uint64_t Clock = 0;
 };
 
@@ -32,9 +32,12 @@ private:
   bool admit();
   void runRound();
   void runTurn(Workgroup &Group);
-  int32_t runSlice(Workgroup &Group, ScheduledWave &W);
-  bool leaveBlock(Workgroup &Group, ScheduledWave &W, const LinkedBlock &B);
-  const LinkedBlock &jumpTarget(Wave &W);
+  int64_t runSlice(Workgroup &Group, ScheduledWave &W);
+  Route *followExit(Workgroup &Group, ScheduledWave &W, Route &R);
+  Route &follow(Route &From, bool Which);
+  Route &jumpTarget(Route &From, Wave &W);
+  void forgetRoutes();
+  void reportExit(Workgroup &Group, ScheduledWave &W, const PlacedBlock &B);
   void stop(FaultKind Kind, const llvm::Twine &Headline, const Workgroup &Group,
             const ScheduledWave &W, uint64_t Pc,
             const llvm::Twine &Details = "");
@@ -49,13 +52,15 @@ private:
   MemoryPort Port;
   Counters Counted;
   MemoryActivity Activity;
-  uint64_t Charged = 0;
+  uint64_t Executed = 0, Charged = 0;
+  Route *Entry;
 
   std::vector<std::unique_ptr<Workgroup>> Resident;
   size_t MaxResident;
   /// Blocks that are this worker's but have not started.
   uint64_t NextBlock = 0, BlocksInHand = 0;
-  std::array<const LinkedBlock *, 256> JumpTargets = {};
+  /// Cache.SpareGroup has been prepared for this launch.
+  bool SpareIsPrepared = false;
 
   // What happened in the current round.
   bool Polled = false, Advanced = false;

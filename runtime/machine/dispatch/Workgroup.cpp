@@ -23,14 +23,8 @@ static Error reserve(sys::OwningMemoryBlock &Pages, size_t Bytes) {
                                         Problem.message());
 }
 
-Error Workgroup::start(const Kernel &K, uint64_t BlockNumber, MemoryPort &Port,
-                       bool Reverse) {
-  Index = K.blockIndex(Reverse ? K.Blocks - 1 - BlockNumber : BlockNumber);
-  if (Index3 NewSize = K.blockSize(Index); NewSize != Size) {
-    Size = NewSize;
-    ThreadIds = Kernel::packThreadIds(Size);
-  }
-  unsigned Count = divideCeil(ThreadIds.size(), K.Lanes);
+Error Workgroup::prepare(const Kernel &K, MemoryPort &Port) {
+  unsigned Count = K.wavesIn(K.Request.Block);
   size_t ScratchRows = K.ScratchBytes / 4;
   if (Error E = reserve(Registers, Count * sizeof(Wave)))
     return E;
@@ -38,31 +32,45 @@ Error Workgroup::start(const Kernel &K, uint64_t BlockNumber, MemoryPort &Port,
     return E;
   if (Error E = reserve(Scratch, Count * ScratchRows * sizeof(Row)))
     return E;
-  // So that a run does not depend on which block was here before.
-  std::memset(Lds.base(), 0, K.LdsBytes);
-
-  RunningWaves = Count;
-  Waves.resize(Count);
   for (unsigned N = 0; N < Count; ++N) {
     Wave &W = static_cast<Wave *>(Registers.base())[N];
-    unsigned Number = Reverse ? Count - 1 - N : N;
-    Waves[N] = {.State = &W, .Next = K.Entry, .Number = Number};
+    W.Lanes = K.Lanes;
+    W.UpperLanes = K.Lanes == 64 ? ~0u : 0;
     W.Port = &Port;
     W.Lds = static_cast<uint8_t *>(Lds.base());
+    W.LdsBytes = K.LdsBytes;
     W.Scratch = static_cast<Row *>(Scratch.base()) + N * ScratchRows;
-    K.startWave(W, Index, Number, Count, ThreadIds);
+    W.ScratchBytes = K.ScratchBytes;
   }
   return Error::success();
 }
 
+void Workgroup::start(const Kernel &K, uint64_t BlockNumber, Route &Entry,
+                      bool Reverse) {
+  Index = K.blockIndex(Reverse ? K.Blocks - 1 - BlockNumber : BlockNumber);
+  if (Index3 NewSize = K.blockSize(Index); NewSize != Size) {
+    Size = NewSize;
+    ThreadIds = Kernel::packThreadIds(Size);
+  }
+  // So that a run does not depend on which block was here before.
+  std::memset(Lds.base(), 0, K.LdsBytes);
+  RunningWaves = K.wavesIn(Size);
+  WavesAtBarrier = 0;
+  Waves.resize(RunningWaves);
+  for (unsigned N = 0; N < RunningWaves; ++N) {
+    Wave &W = static_cast<Wave *>(Registers.base())[N];
+    unsigned Number = Reverse ? RunningWaves - 1 - N : N;
+    Waves[N] = {.State = &W, .Next = &Entry, .Number = Number};
+    K.startWave(W, Index, Size, Number, ThreadIds.data());
+  }
+}
+
 bool Workgroup::openBarrier() {
-  auto Waits = [](const ScheduledWave &W) {
-    return W.Status == ScheduledWave::AtBarrier;
-  };
-  if (!RunningWaves || count_if(Waves, Waits) != RunningWaves)
+  if (!RunningWaves || WavesAtBarrier != RunningWaves)
     return false;
+  WavesAtBarrier = 0;
   for (ScheduledWave &W : Waves)
-    if (Waits(W))
+    if (W.Status == ScheduledWave::AtBarrier)
       W.Status = ScheduledWave::Ready;
   return true;
 }
@@ -75,19 +83,20 @@ uint64_t Workgroup::hashState(const Kernel &K) const {
   size_t RegisterBytes = std::min(K.Vgprs, FirstAgpr) * sizeof(Row);
   for (const ScheduledWave &Scheduled : Waves) {
     const Wave &W = *Scheduled.State;
-    Hash = hash_combine(
-        Hash, Scheduled.Next, Scheduled.Status, Scheduled.GridBarrierTicket,
-        HashBytes(W.Sgpr, sizeof W.Sgpr), HashBytes(W.Vgpr, RegisterBytes),
-        HashBytes(W.Vgpr + FirstAgpr, RegisterBytes),
-        HashBytes(W.Scratch, K.ScratchBytes / 4 * sizeof(Row)));
+    Hash = hash_combine(Hash, Scheduled.Next->Code, Scheduled.Status,
+                        Scheduled.GridBarrierTicket,
+                        HashBytes(W.Sgpr, sizeof W.Sgpr),
+                        HashBytes(W.Vgpr, RegisterBytes),
+                        HashBytes(W.Vgpr + FirstAgpr, RegisterBytes),
+                        HashBytes(W.Scratch, K.ScratchBytes / 4 * sizeof(Row)));
   }
   return Hash;
 }
 
 Site Workgroup::siteOf(const Kernel &K, const ScheduledWave &W,
                        unsigned Lane) const {
-  size_t Thread =
-      std::min<size_t>(W.Number * K.Lanes + Lane, ThreadIds.size() - 1);
+  size_t Thread = std::min<size_t>(W.Number * K.Lanes + Lane,
+                                   Size[0] * Size[1] * Size[2] - 1);
   return {Decoder::get(K.Code.Gpu, K.Lanes),
           K.Code.Image,
           K.Code.Elf,

@@ -3,8 +3,8 @@
 #ifndef WAVECC_RUNTIME_MACHINE_DISPATCH_WORKGROUP_H
 #define WAVECC_RUNTIME_MACHINE_DISPATCH_WORKGROUP_H
 
-#include "runtime/machine/checks/WaitCheck.h"
 #include "runtime/machine/dispatch/Kernel.h"
+#include "runtime/machine/dispatch/Routes.h"
 #include "llvm/Support/Memory.h"
 
 namespace wavecc::sim {
@@ -13,8 +13,7 @@ struct ScheduledWave {
   enum StatusType : uint8_t { Ready, AtBarrier, AtGridBarrier, Done };
 
   Wave *State = nullptr;
-  const LinkedBlock *Next = nullptr;
-  WaitState Pending = nullptr;
+  Route *Next = nullptr;
   StatusType Status = Ready;
   /// Its place in the block.
   unsigned Number = 0;
@@ -24,9 +23,9 @@ struct ScheduledWave {
 /// Is used for one block after another, and keeps its memory in between.
 class Workgroup {
 public:
-  /// Fails if there is no memory for it.
-  llvm::Error start(const Kernel &K, uint64_t BlockNumber, MemoryPort &Port,
-                    bool Reverse);
+  /// Must precede the first block of each launch. Fails if memory is short.
+  llvm::Error prepare(const Kernel &K, MemoryPort &Port);
+  void start(const Kernel &K, uint64_t BlockNumber, Route &Entry, bool Reverse);
 
   /// Opens the barrier if every wave that has not ended waits at it.
   bool openBarrier();
@@ -34,14 +33,20 @@ public:
   /// Of all that decides what the waves do next, except global memory.
   uint64_t hashState(const Kernel &K) const;
 
+  /// The wave to blame: one that runs, rather than one that waits for it.
+  const ScheduledWave &leastAdvanced() const {
+    return *std::ranges::min_element(Waves, {}, &ScheduledWave::Status);
+  }
   Site siteOf(const Kernel &K, const ScheduledWave &W, unsigned Lane) const;
 
   Index3 Index = {};
   llvm::SmallVector<ScheduledWave, 4> Waves;
   unsigned RunningWaves = 0;
+  unsigned WavesAtBarrier = 0;
 
 private:
   Index3 Size = {};
+  /// For a block of this Size.
   std::vector<uint32_t> ThreadIds;
   llvm::sys::OwningMemoryBlock Registers, Lds, Scratch;
 };

@@ -37,9 +37,9 @@ static void testNothing(Wave &W, const Step &S) {
 template <typename T> static void addCommon(const PredicateAdder &Add) {
   Handler Less = simd<[](T A, T B) { return A < B; }>();
   Handler Equal = simd<[](T A, T B) { return A == B; }>();
-  Add("F", "", testNothing);
-  Add("T", "^", testNothing);
-  Add("TRU", "^", testNothing);
+  Add("F", "", plain<testNothing>());
+  Add("T", "^", plain<testNothing>());
+  Add("TRU", "^", plain<testNothing>());
   Add("LT", "", Less);
   Add("GT", "~", Less);
   Add("EQ", "", Equal);

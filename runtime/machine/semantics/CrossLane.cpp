@@ -61,7 +61,7 @@ static Ref permute(Emitter &E, const DppControl &Dpp, Ref Source, Ref From,
   for (unsigned Lane = 0; Lane < MaxLanes; ++Lane)
     Enabled |= U64(Dpp.RowMask >> Lane / 16 & Dpp.BankMask >> Lane / 4 % 4 & 1)
                << Lane;
-  E.emit({.Run = narrowExec,
+  E.emit({.Run = plain<narrowExec>(),
           .B = Dpp.BoundControl ? 0 : From,
           .MaskIn = E.Constants.scalar(Enabled),
           .Imm = readableLanes(E, Dpp.FetchInactive)});
@@ -180,10 +180,10 @@ static void writeLane(Wave &W, const Step &S) {
 }
 
 void readFirstLane(Emitter &E, Ref Dst, Ref Source) {
-  E.emit({[](Wave &W, const Step &S) {
-            W.write(S.Dst, W.at(S.A)[std::countr_zero(W.exec()) % MaxLanes]);
-          },
-          Dst, Source});
+  constexpr auto Read = [](Wave &W, const Step &S) {
+    W.write(S.Dst, W.at(S.A)[std::countr_zero(W.exec()) % MaxLanes]);
+  };
+  E.emit({plain<Read>(), Dst, Source});
 }
 
 /// As in hardware, an index beyond the last register means v0.
@@ -193,17 +193,17 @@ static U32 *indexedRow(Wave &W, Ref Base, U32 IndexMask) {
 }
 
 Ref readIndexed(Emitter &E, Ref Base, uint32_t IndexMask) {
-  Handler Read = [](Wave &W, const Step &S) {
+  constexpr auto Read = [](Wave &W, const Step &S) {
     copyActive(W.at(S.Dst), indexedRow(W, S.A, S.Imm), W.exec());
   };
-  return E.compute({.Run = Read, .A = Base, .Imm = IndexMask});
+  return E.compute({.Run = fastest<Read>(), .A = Base, .Imm = IndexMask});
 }
 
 void writeIndexed(Emitter &E, Ref Base, Ref Value, uint32_t IndexMask) {
-  Handler Write = [](Wave &W, const Step &S) {
+  constexpr auto Write = [](Wave &W, const Step &S) {
     copyActive(indexedRow(W, S.Dst, S.Imm), W.at(S.A), W.exec());
   };
-  E.emit({.Run = Write, .Dst = Base, .A = Value, .Imm = IndexMask});
+  E.emit({.Run = fastest<Write>(), .Dst = Base, .A = Value, .Imm = IndexMask});
 }
 
 static void lowerSwap(Emitter &E, const Instruction &I) {
@@ -241,7 +241,7 @@ static bool lowerRelativeMove(Emitter &E, const Instruction &I) {
 
 static void lowerPermlane16(Emitter &E, const Instruction &I) {
   Ref From = E.temp();
-  E.emit({.Run = selectInRows,
+  E.emit({.Run = plain<selectInRows>(),
           .Dst = From,
           .A = E.scalar(I.Sources[1]),
           .B = E.scalar(I.Sources[2]),
@@ -262,10 +262,10 @@ bool lowerCrossLane(Emitter &E, const Instruction &I) {
   if (Name == "V_READFIRSTLANE_B32") {
     readFirstLane(E, E.scalar(I.Results[0]), Source(0));
   } else if (Name == "V_READLANE_B32") {
-    E.emit(
-        {readLane, E.scalar(I.Results[0]), Source(0), E.scalar(I.Sources[1])});
+    E.emit({plain<readLane>(), E.scalar(I.Results[0]), Source(0),
+            E.scalar(I.Sources[1])});
   } else if (Name == "V_WRITELANE_B32") {
-    E.emit({writeLane, E.rows(I.Results[0]), E.scalar(I.Sources[0]),
+    E.emit({plain<writeLane>(), E.rows(I.Results[0]), E.scalar(I.Sources[0]),
             E.scalar(I.Sources[1])});
   } else if (Name.starts_with("V_MBCNT_")) {
     unsigned Shift = Name.contains("_HI_") ? 32 : 0;
@@ -289,7 +289,7 @@ bool lowerCrossLane(Emitter &E, const Instruction &I) {
     Commit(gather(E, Source(1), addressedLanes(E, I), false));
   } else if (Name == "DS_PERMUTE_B32") {
     Ref Scattered = E.temp();
-    E.emit({scatterLanes, Scattered, Source(1), addressedLanes(E, I)});
+    E.emit({plain<scatterLanes>(), Scattered, Source(1), addressedLanes(E, I)});
     Commit(Scattered);
   } else {
     return false;

@@ -25,14 +25,15 @@ Ref ConstantPool::table(llvm::function_ref<uint32_t(unsigned)> ValueOf) {
   return Ref(Tables.insert(Table).first->data());
 }
 
-WAVECC_INLINE static void broadcast(Wave &W, const Step &S) {
-  U32 Value = W.read<U32>(S.A);
-  U32 *Lanes = W.at(S.Dst);
-  // In a loop the row is often still right.
-  if (Lanes[0] == Value)
-    return;
-  for (unsigned Lane = 0; Lane < MaxLanes; Lane += ChunkLanes)
-    chunkAt(Lanes + Lane) = Value;
+template <unsigned Count> static void broadcast(Wave &W, const Step &S) {
+  for (unsigned N = 0; N < Count; ++N) {
+    U32 Value = W.registerAt(S.A)[N];
+    U32 *Lanes = W.registerAt(S.Dst) + N * MaxLanes;
+    // In a loop, or in the next block, the row is often still right.
+    if (Lanes[0] != Value)
+      for (unsigned Lane = 0; Lane < MaxLanes; Lane += ChunkLanes)
+        chunkAt(Lanes + Lane) = Value;
+  }
 }
 
 Ref Emitter::temp(unsigned Rows) {
@@ -48,18 +49,17 @@ Ref Emitter::rows(const Operand &Source, unsigned Count) {
     return constant(Source.Value);
   if (Source.Kind == Operand::Vector)
     return vgprRef(Source.Index);
-  auto SplatRef = [](unsigned Index) {
-    return offsetof(Wave, Splat) + Index * sizeof(Row);
-  };
+  Ref Splat = offsetof(Wave, Splat) + Source.Index * sizeof(Row);
+  bool IsCurrent = true;
   for (unsigned Index = Source.Index; Index < Source.Index + Count; ++Index) {
-    if (Index < Broadcast.size()) {
-      if (Broadcast[Index])
-        continue;
+    IsCurrent &= Index < Broadcast.size() && Broadcast[Index];
+    if (Index < Broadcast.size())
       Broadcast[Index] = true;
-    }
-    emit({fastest<broadcast>(), SplatRef(Index), sgprRef(Index)});
   }
-  return SplatRef(Source.Index);
+  if (!IsCurrent)
+    emit({Count == 2 ? fastest<broadcast<2>>() : fastest<broadcast<1>>(), Splat,
+          sgprRef(Source.Index)});
+  return Splat;
 }
 
 Ref Emitter::scalar(const Operand &Source) {
@@ -132,6 +132,10 @@ static bool lower(Emitter &E, const Instruction &I) {
   default:
     return false;
   }
+}
+
+void Emitter::finish() {
+  emit({[](Wave &, const Step *) {}});
 }
 
 bool Emitter::append(Instruction Decoded) {

@@ -43,6 +43,8 @@ public:
 
   /// Returns false once the block has ended.
   bool append(Instruction Decoded);
+  /// Adds the step that returns to the caller of the first.
+  void finish();
 
   const Target &Gpu;
   const unsigned Lanes;

@@ -156,12 +156,12 @@ static void transferElement(Wave &W, const MemoryOp &Op, Place P, U32 *Data,
     Data[N * MaxLanes + Lane] = Value[N];
 }
 
-void transferByLane(Wave &W, const Step &S) {
+void transferByLane(Wave &W, const Step &S, U64 Lanes) {
   const MemoryOp &Op = *S.Memory;
   bool IsStore = Op.Kind == Access::Store;
   U32 *First = W.at(IsStore ? S.B : S.Dst);
   U32 *Second = IsStore ? W.at(Op.SecondData) : First + Op.Bytes / 4 * MaxLanes;
-  for (unsigned Lane : SetBits(W.exec())) {
+  for (unsigned Lane : SetBits(Lanes)) {
     std::optional<Place> P = locate(W, S, Lane);
     if (!P)
       continue;
@@ -222,7 +222,7 @@ static void updateCell(Wave &W, const Step &S, T &Cell, U64 Lanes,
       W.at(S.Dst)[N * MaxLanes + Lane] = U64(Seen[Lane]) >> 32 * N;
 }
 
-void runAtomic(Wave &W, const Step &S) {
+static void runAtomic(Wave &W, const Step &S) {
   const MemoryOp &Op = *S.Memory;
   // Neighbouring lanes with one address share an update.
   void *Cell = nullptr;
@@ -247,7 +247,9 @@ void runAtomic(Wave &W, const Step &S) {
   Update();
 }
 
-void runScalarLoad(Wave &W, const Step &S) {
+Handler atomicHandler() { return plain<runAtomic>(); }
+
+void loadScalarCarefully(Wave &W, const Step &S) {
   const MemoryOp &Op = *S.Memory;
   I64 Offset = I64(W.read<U32>(Op.ScalarOffset)) + Op.Offset;
   U64 Base = W.read<U64>(S.C);

@@ -48,21 +48,34 @@ using Chunk = Unaligned<U32, ChunkLanes>::Vector;
 /// Whether the processor has AVX2, and WAVECC_SIM_PORTABLE is not set.
 bool useAvx2();
 
+namespace detail {
+
+template <auto Body> void runPortable(Wave &W, const Step *S) {
+  [[clang::always_inline]] Body(W, *S);
+  [[clang::musttail]] return S[1].Run(W, S + 1);
+}
+
 #ifdef __x86_64__
-template <Handler Body>
-[[gnu::target("avx2,fma,f16c,bmi,bmi2,popcnt")]] void withAvx2(Wave &W,
-                                                               const Step &S) {
-  Body(W, S);
+template <auto Body>
+[[gnu::target("avx2,fma,f16c,bmi,bmi2,popcnt")]] void runAvx2(Wave &W,
+                                                              const Step *S) {
+  [[clang::always_inline]] Body(W, *S);
+  [[clang::musttail]] return S[1].Run(W, S + 1);
 }
 #endif
 
-/// The best build of \p Body, which must be WAVECC_INLINE, for this processor.
-template <Handler Body> Handler fastest() {
+} // namespace detail
+
+/// The handler for a function of a Wave and a Step.
+template <auto Body> Handler plain() { return detail::runPortable<Body>; }
+
+/// The same, in the best build for this processor.
+template <auto Body> Handler fastest() {
 #ifdef __x86_64__
   if (useAvx2())
-    return withAvx2<Body>;
+    return detail::runAvx2<Body>;
 #endif
-  return Body;
+  return plain<Body>();
 }
 
 WAVECC_INLINE Chunk &chunkAt(void *Address) {
@@ -72,18 +85,28 @@ WAVECC_INLINE const Chunk &chunkAt(const void *Address) {
   return *static_cast<const Chunk *>(Address);
 }
 
-/// All ones in the lanes whose bit, among the low eight, is set.
-WAVECC_INLINE Chunk expandMask(U32 Bits) {
-  constexpr Chunk Select = {1, 2, 4, 8, 16, 32, 64, 128};
-  return Chunk((Chunk(Bits) & Select) == Select);
+WAVECC_INLINE void copyActive(U32 *To, const U32 *From, U64 Active) {
+  constexpr Chunk LaneBits = {1, 2, 4, 8, 16, 32, 64, 128};
+  do {
+    Chunk Bits = U32(Active);
+#pragma unroll
+    for (unsigned Lane = 0; Lane < 32; Lane += ChunkLanes) {
+      Chunk Off = Chunk((Bits & LaneBits << Lane) == 0);
+      // Volatile keeps this from becoming a masked store, which AMD's
+      // processors are slow at.
+      *reinterpret_cast<volatile Chunk *>(To + Lane) =
+          (chunkAt(From + Lane) & ~Off) | (chunkAt(To + Lane) & Off);
+    }
+    To += 32, From += 32;
+  } while (Active >>= 32);
 }
 
-WAVECC_INLINE void copyActive(U32 *To, const U32 *From, U64 Active) {
-  for (unsigned Lane = 0; Active; Lane += ChunkLanes, Active >>= ChunkLanes) {
-    Chunk Mask = expandMask(Active);
-    chunkAt(To + Lane) =
-        (chunkAt(From + Lane) & Mask) | (chunkAt(To + Lane) & ~Mask);
-  }
+/// Bit N of the result is the sign of Values[N].
+WAVECC_INLINE U32 packSigns(const I32 (&Values)[32]) {
+  using Bits [[clang::ext_vector_type(32)]] = bool;
+  Unaligned<I32, 32>::Vector All;
+  std::memcpy(&All, Values, sizeof All);
+  return __builtin_bit_cast(U32, __builtin_convertvector(All < 0, Bits));
 }
 
 /// The positions of the set bits, lowest first.
@@ -160,40 +183,41 @@ struct LaneFunction<F, R (*)(Parameters...)> {
 template <auto F> WAVECC_INLINE void runSimd(Wave &W, const Step &S) {
   using Function = LaneFunction<F>;
   const U32 *const In[4] = {W.at(S.A), W.at(S.B), W.at(S.C), W.Sgpr};
-  U64 Exec = W.exec();
-  bool Direct = Exec == W.LaneMask || S.Dst < vgprRef(0);
-  U32 *Dst = W.at(S.Dst);
-  U32 *Out = Direct ? Dst : W.Staging[0];
+  bool Direct = Function::IsTest || W.allLanesOn();
+  U32 *Out = Direct ? W.registerAt(S.Dst) : W.Staging[0];
   U64 MaskIn = Function::HasCarry ? W.readMask(S.MaskIn) : 0;
-  U64 MaskOut = 0;
-#pragma clang loop unroll(disable)
-  for (size_t Half = 0; Half < MaxLanes; Half += 32) {
-    if (!U32(Exec >> Half))
-      continue;
-    U32 BitsIn = MaskIn >> Half, BitsOut = 0;
+  auto RunHalf = [&](size_t First) __attribute__((always_inline)) {
+    U32 BitsIn = MaskIn >> First;
+    I32 FlagsOut[32];
     // A result may replace a source, but only in the same lane.
 #pragma clang loop vectorize(assume_safety)
     for (U32 Lane = 0; Lane < 32; ++Lane) {
       Carry Flag = {(BitsIn & 1u << Lane) != 0, false};
-      Function::template apply<MaxLanes>(Out, In, Half + Lane, Flag);
-      BitsOut |= Flag.Out ? 1u << Lane : 0;
+      Function::template apply<MaxLanes>(Out, In, First + Lane, Flag);
+      if constexpr (Function::IsTest || Function::HasCarry)
+        FlagsOut[Lane] = -Flag.Out;
     }
-    MaskOut |= U64(BitsOut) << Half;
-  }
-  if (!Direct)
+    if constexpr (Function::IsTest || Function::HasCarry)
+      return U64(packSigns(FlagsOut)) << First;
+    return U64(0);
+  };
+  U64 MaskOut = RunHalf(0);
+  if (W.Sgpr[sreg::Exec + 1] & W.UpperLanes) [[likely]]
+    MaskOut |= RunHalf(32);
+  if (!Direct) [[unlikely]]
     for (unsigned N = 0; N < Function::ResultRows; ++N)
-      copyActive(Dst + N * MaxLanes, W.Staging[N], Exec);
+      copyActive(W.registerAt(S.Dst) + N * MaxLanes, W.Staging[N], W.exec());
   // Imm inverts a test.
   if (Function::IsTest)
-    W.writeMask(S.MaskOut, (MaskOut ^ S.Imm) & Exec);
+    W.writeMask(S.MaskOut, (MaskOut ^ S.Imm) & W.exec());
   else if (Function::HasCarry && S.MaskOut)
-    W.writeMask(S.MaskOut, MaskOut & Exec);
+    W.writeMask(S.MaskOut, MaskOut & W.exec());
 }
 
 template <auto F> void runPerLane(Wave &W, const Step &S) {
   using Function = LaneFunction<F>;
   const U32 *const In[4] = {W.at(S.A), W.at(S.B), W.at(S.C), W.Sgpr};
-  U32 *Out = W.at(S.Dst);
+  U32 *Out = W.registerAt(S.Dst);
   U64 MaskIn = Function::HasCarry ? W.readMask(S.MaskIn) : 0;
   U64 MaskOut = 0;
   for (unsigned Lane : SetBits(W.exec())) {
@@ -210,7 +234,7 @@ template <auto F, bool TestsResult> void runScalar(Wave &W, const Step &S) {
   const U32 *const In[4] = {W.at(S.A), W.at(S.B), W.at(S.C), W.Sgpr};
   bool Scc = W.Sgpr[sreg::Scc];
   Carry Flag = {Scc, Scc};
-  auto Value = Function::template apply<1>(W.at(S.Dst), In, 0, Flag);
+  auto Value = Function::template apply<1>(W.registerAt(S.Dst), In, 0, Flag);
   if constexpr (TestsResult)
     W.Sgpr[sreg::Scc] = Value != 0;
   else if constexpr (Function::IsTest || Function::HasCarry)
@@ -223,13 +247,17 @@ template <auto F, bool TestsResult> void runScalar(Wave &W, const Step &S) {
 template <auto F> Handler simd() { return fastest<detail::runSimd<F>>(); }
 
 /// For rare or branchy operations: quicker to compile, slower to run.
-template <auto F> Handler perLane() { return detail::runPerLane<F>; }
+template <auto F> Handler perLane() { return plain<detail::runPerLane<F>>(); }
 
 /// On scalar registers. A Carry, or a bool result, is SCC.
-template <auto F> Handler scalar() { return detail::runScalar<F, false>; }
+template <auto F> Handler scalar() {
+  return plain<detail::runScalar<F, false>>();
+}
 
 /// Also sets SCC if the result is not zero.
-template <auto F> Handler scalarTested() { return detail::runScalar<F, true>; }
+template <auto F> Handler scalarTested() {
+  return plain<detail::runScalar<F, true>>();
+}
 
 } // namespace wavecc::sim
 

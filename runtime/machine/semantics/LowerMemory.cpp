@@ -161,7 +161,7 @@ bool MemoryLowering::lowerScalarMemory() {
       E.scalar(Scalars.size() > 1 ? Scalars[1] : Operand::constant(0));
   S.Dst = E.scalar(I.Results[0]);
   S.C = E.scalar(Scalars[0]);
-  emit(runScalarLoad);
+  emit(scalarLoadHandler(Op));
   return true;
 }
 
@@ -252,7 +252,7 @@ bool MemoryLowering::lowerAtomic() {
   Op.SecondData =
       Vectors.empty() ? S.B + Op.Bytes / 4 * sizeof(Row) : takeVector();
   E.Out.Polls |= S.Dst != 0;
-  emit(runAtomic);
+  emit(atomicHandler());
   return true;
 }
 
@@ -264,7 +264,7 @@ bool MemoryLowering::lowerCounter(bool Adds) {
   S.A = E.rows(Operand::scalar(sreg::M0));
   Op.SecondData = S.B = E.constant(1);
   S.Dst = E.temp();
-  emit(runAtomic);
+  emit(atomicHandler());
   readFirstLane(E, sgprRef(sreg::Sink), S.Dst);
   E.commit(E.rows(I.Results[0]), E.rows(Operand::scalar(sreg::Sink)));
   return true;
@@ -281,9 +281,9 @@ bool MemoryLowering::run() {
     return lowerScalarMemory();
   if (isCacheControl(I.Name)) {
     E.Out.Polls = true;
-    E.emit({[](Wave &, const Step &) {
+    E.emit({plain<[](Wave &, const Step &) {
       std::atomic_thread_fence(std::memory_order_seq_cst);
-    }});
+    }>()});
     return true;
   }
   if (I.Name == "DS_GWS_BARRIER") {

@@ -13,13 +13,13 @@ namespace wavecc::sim {
 
 void readClock(Emitter &E, Ref Dst, bool RealTime) {
   constexpr U64 RealTimeMHz = 100, Unit = 1 << 16;
-  Handler Read = [](Wave &W, const Step &S) {
+  constexpr auto Read = [](Wave &W, const Step &S) {
     // Lets a loop that waits for the clock end soon.
     constexpr U64 CyclesPerRead = 1024;
     W.Clock += CyclesPerRead;
     W.write(S.Dst, U64(__uint128_t(W.Clock) * S.Imm / Unit));
   };
-  E.emit({.Run = Read,
+  E.emit({.Run = plain<Read>(),
           .Dst = Dst,
           .Imm = RealTime ? Unit * RealTimeMHz / E.Gpu.ClockMHz : Unit});
 }
@@ -88,11 +88,11 @@ static bool lowerSetRegister(Emitter &E, const Instruction &I) {
   }
   // What follows can be lowered only when the mode is known.
   setModeBits(E, Field.Offset, Mask, 0);
-  Handler Merge = [](Wave &W, const Step &S) {
+  constexpr auto Merge = [](Wave &W, const Step &S) {
     W.write<U32>(S.Dst, W.read<U32>(S.B) | (W.read<U32>(S.A) & W.read<U32>(S.C))
                                                << S.Imm);
   };
-  E.emit({.Run = Merge,
+  E.emit({.Run = plain<Merge>(),
           .Dst = sgprRef(sreg::NextMode),
           .A = E.scalar(I.Sources[0]),
           .B = E.Constants.scalar(E.CurrentMode.Bits),
@@ -117,7 +117,7 @@ static void lowerGprIndex(Emitter &E, const Instruction &I) {
 static void lowerRelativeMove(Emitter &E, const Instruction &I) {
   bool Writes = I.Results.empty();
   const Operand &Dst = Writes ? I.Sources[0] : I.Results[0];
-  Handler Move = [](Wave &W, const Step &S) {
+  constexpr auto Move = [](Wave &W, const Step &S) {
     auto Indexed = [&](Ref Base, Ref Index) {
       Ref R = Base + Ref(W.read<U32>(Index)) * sizeof(U32);
       return W.at(R == Base || R + S.Imm <= sgprRef(sreg::Vcc)
@@ -127,7 +127,7 @@ static void lowerRelativeMove(Emitter &E, const Instruction &I) {
     std::memmove(Indexed(S.Dst, S.B), Indexed(S.A, S.C), S.Imm);
   };
   Ref M0 = sgprRef(sreg::M0), Zero = E.Constants.scalar(0);
-  E.emit({.Run = Move,
+  E.emit({.Run = plain<Move>(),
           .Dst = E.scalar(Dst),
           .A = E.scalar(I.Sources.back()),
           .B = Writes ? M0 : Zero,
@@ -136,7 +136,15 @@ static void lowerRelativeMove(Emitter &E, const Instruction &I) {
   E.forgetBroadcasts();
 }
 
-/// s_and_saveexec_b64 and its kin are the plain operation between two moves.
+/// Opens nearly every divergent branch, and so is worth a step of its own.
+template <typename Mask> static void andSaveExec(Wave &W, const Step &S) {
+  Mask Old = W.read<Mask>(sgprRef(sreg::Exec)), New = Old & W.read<Mask>(S.A);
+  W.write(S.Dst, Old);
+  W.write(sgprRef(sreg::Exec), New);
+  W.Sgpr[sreg::Scc] = New != 0;
+}
+
+/// s_or_saveexec_b64 and its kin are the plain operation and a move or two.
 static bool lowerExecUpdate(Emitter &E, const Instruction &I, StringRef Name) {
   std::string Size = Name.take_back(strlen("_B64")).str();
   std::string Logic = Name.split('_').first.str() + Size, Move = "MOV" + Size;
@@ -145,6 +153,12 @@ static bool lowerExecUpdate(Emitter &E, const Instruction &I, StringRef Name) {
   if (Name.contains("_WREXEC_")) {
     E.applyScalar(Logic, Exec, Source, Exec);
     E.applyScalar(Move, Dst, Exec);
+    return true;
+  }
+  if (Name.starts_with("AND_")) {
+    E.emit(
+        {Size == "_B64" ? plain<andSaveExec<U64>>() : plain<andSaveExec<U32>>(),
+         Dst, Source});
     return true;
   }
   if (I.Results[0].overlaps(I.Sources[0])) {

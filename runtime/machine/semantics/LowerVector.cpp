@@ -204,7 +204,7 @@ Ref VectorLowering::evaluate(const Part &P) {
   char Type = P.Op->result();
   unsigned Rounding = isFloat(Type) ? M.rounding(Type == 'f') : 0;
   if (Rounding)
-    E.emit({.Run = setHostRounding, .Imm = Rounding});
+    E.emit({.Run = plain<setHostRounding>(), .Imm = Rounding});
   Ref Value = E.compute({P.Op->Run,
                          0,
                          Values[0],
@@ -220,7 +220,7 @@ Ref VectorLowering::evaluate(const Part &P) {
   if (Type == 'h')
     Value = E.apply("narrow", Value);
   if (Rounding)
-    E.emit({.Run = setHostRounding, .Imm = 0});
+    E.emit({.Run = plain<setHostRounding>(), .Imm = 0});
   return Value;
 }
 

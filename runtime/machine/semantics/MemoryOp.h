@@ -56,10 +56,8 @@ constexpr uint32_t ScratchDescriptor[4] = {0, 1u << 31, ~0u, 0x00e00000};
 
 /// A load or store of any shape. A narrow load fills its row with zeros.
 Handler transferHandler(const MemoryOp &Op);
-/// The same, but slowly: it takes any mixture of addresses, and finds faults.
-void transferByLane(Wave &W, const Step &S);
-void runAtomic(Wave &W, const Step &S);
-void runScalarLoad(Wave &W, const Step &S);
+Handler scalarLoadHandler(const MemoryOp &Op);
+Handler atomicHandler();
 
 struct AtomicOperation {
   AtomicFunction Combine = nullptr;

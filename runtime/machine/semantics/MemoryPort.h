@@ -44,8 +44,8 @@ public:
       : Memory(Memory), Arguments(Arguments), Checks(Checks) {}
 
   /// The allocation that holds \p Address, or an empty range.
-  const Range &find(uint64_t Address, unsigned Slot) {
-    if (!Cache[Slot].contains(Address))
+  [[gnu::always_inline]] const Range &find(uint64_t Address, unsigned Slot) {
+    if (!Cache[Slot].contains(Address)) [[unlikely]]
       Cache[Slot] = search(Address);
     return Cache[Slot];
   }
@@ -72,7 +72,7 @@ public:
   bool Wrote = false;
 
 private:
-  Range search(uint64_t Address) {
+  [[gnu::noinline]] Range search(uint64_t Address) {
     if (Arguments.contains(Address))
       return Arguments;
     for (const Range &R : Recent)

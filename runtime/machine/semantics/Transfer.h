@@ -33,6 +33,10 @@ WAVECC_INLINE uint8_t *scratchAddress(Wave &W, U32 Offset, unsigned Lane) {
   return reinterpret_cast<uint8_t *>(&W.Scratch[Offset / 4][Lane]) + Offset % 4;
 }
 
+// The slow paths, which take any mixture of addresses and find the faults.
+void transferByLane(Wave &W, const Step &S, U64 Lanes);
+void loadScalarCarefully(Wave &W, const Step &S);
+
 struct BufferDescriptor {
   U64 Base;
   U32 Stride;

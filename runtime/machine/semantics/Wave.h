@@ -26,9 +26,9 @@ using Ref = uintptr_t;
 struct alignas(64) Wave {
   static constexpr unsigned TempRows = 64;
 
-  /// One bit for each of the Lanes.
-  uint64_t LaneMask;
   uint32_t Lanes;
+  /// One bit for each lane from 32 up.
+  uint32_t UpperLanes;
   uint32_t LdsBytes;
   uint8_t *Lds;
   /// Interleaved as in hardware: row N holds dword N of every lane.
@@ -48,8 +48,8 @@ struct alignas(64) Wave {
   /// The padding takes a tuple that starts in the last register.
   Row Vgpr[VectorRegisters + 32];
 
-  template <typename T = uint32_t> T *at(Ref R) {
-    return reinterpret_cast<T *>(R < sizeof(Wave) ? Ref(this) + R : R);
+  uint32_t *at(Ref R) {
+    return reinterpret_cast<uint32_t *>(R < sizeof(Wave) ? Ref(this) + R : R);
   }
   template <typename T> T read(Ref R) {
     T Value;
@@ -57,20 +57,29 @@ struct alignas(64) Wave {
     return Value;
   }
   template <typename T> void write(Ref R, T Value) {
-    std::memcpy(at(R), &Value, sizeof Value);
+    std::memcpy(registerAt(R), &Value, sizeof Value);
   }
 
-  /// In wave32 the register after a mask is not part of it.
+  /// In wave32 the register after a mask is not part of it. The halves are read
+  /// apart because a load that spans two recent stores is slow.
   uint64_t readMask(Ref R) {
-    return Lanes == 64 ? read<uint64_t>(R) : read<uint32_t>(R);
+    const uint32_t *Halves = at(R);
+    return Halves[0] | uint64_t(Halves[1] & UpperLanes) << 32;
   }
   void writeMask(Ref R, uint64_t Mask) {
-    if (Lanes == 64)
+    if (UpperLanes) [[likely]]
       write(R, Mask);
     else
       write<uint32_t>(R, Mask);
   }
   uint64_t exec();
+  bool allLanesOn() const {
+    return (~Sgpr[sreg::Exec] | (~Sgpr[sreg::Exec + 1] & UpperLanes)) == 0;
+  }
+  /// For operands that cannot be constants.
+  uint32_t *registerAt(Ref R) {
+    return reinterpret_cast<uint32_t *>(Ref(this) + R);
+  }
 };
 
 constexpr Ref sgprRef(unsigned Index) {
@@ -83,7 +92,8 @@ constexpr Ref vgprRef(unsigned Index) {
 inline uint64_t Wave::exec() { return readMask(sgprRef(sreg::Exec)); }
 
 struct Step;
-using Handler = void (*)(Wave &, const Step &);
+/// Runs a step and then jumps to the handler of the next. Lanes.h makes them.
+using Handler = void (*)(Wave &, const Step *);
 
 /// An instruction is lowered to a few steps, most often to one. Modifiers are
 /// steps of their own, so no operation has to know about them.

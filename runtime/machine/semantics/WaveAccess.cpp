@@ -1,8 +1,8 @@
 //===- WaveAccess.cpp - Loads and stores, a wave at a time ----------------===//
 //
 // Nearly always, every lane's address lies in the same allocation as the first
-// lane's. Then one comparison of vectors checks them all, and eight lanes whose
-// addresses are equal or consecutive move together.
+// lane's. Then eight lanes are checked at once, and move together if their
+// addresses are equal or consecutive.
 //===----------------------------------------------------------------------===//
 
 #include "runtime/machine/semantics/MemoryPort.h"
@@ -40,21 +40,17 @@ constexpr Chunk LaneNumbers = {0, 1, 2, 3, 4, 5, 6, 7};
 
 WAVECC_INLINE static bool isZero(Chunk C) { return !__builtin_reduce_or(C); }
 
-/// Whether Values[Lane] - First is at most \p Span in every active lane.
-WAVECC_INLINE static bool allWithin(const U32 *Values, U32 First, U32 Span,
-                                    U64 Exec) {
-  Chunk Largest = Span;
-  for (; Exec; Exec >>= 32, Values += 32) {
-    bool IsFull = U32(Exec) == ~0u;
-#pragma unroll
-    for (unsigned Lane = 0; Lane < 32; Lane += ChunkLanes) {
-      Chunk Distance = chunkAt(Values + Lane) - First;
-      if (!IsFull)
-        Distance &= expandMask(Exec >> Lane);
-      Largest = __builtin_elementwise_max(Largest, Distance);
-    }
-  }
-  return isZero(Largest ^ Span);
+/// Whether Values[Lane] is \p Wanted in every lane of \p Exec.
+WAVECC_INLINE static bool allEqual(const U32 *Values, U32 Wanted, U64 Exec) {
+  do {
+    I32 Differs[32];
+    for (unsigned Lane = 0; Lane < 32; ++Lane)
+      Differs[Lane] = -(Values[Lane] != Wanted);
+    if (packSigns(Differs) & Exec)
+      return false;
+    Values += 32;
+  } while (Exec >>= 32);
+  return true;
 }
 
 /// For lanes that add their addresses to \p Base and must stay inside \p
@@ -163,92 +159,140 @@ WAVECC_INLINE static void loadSame(uint8_t *Memory, U32 *Data) {
     chunkAt(Data + N * MaxLanes) = Element[N * MaxLanes];
 }
 
-template <typename Form>
-WAVECC_INLINE static void moveWithin(Wave &W, const Step &S, Window Within,
-                                     U64 Exec) {
+/// Returns the lanes that are left over, from the first that is not in the
+/// window. If \p IsWide, the upper halves of the addresses must be \p Upper.
+template <typename Form, bool IsWide>
+WAVECC_INLINE static U64 moveWithin(Wave &W, const Step &S, Window Within,
+                                    U64 Exec, U32 Upper = 0) {
+  if (!Within.Host)
+    return Exec;
   const U32 *Addresses = W.at(S.A);
-  U32 *Data = W.at(Form::IsStore ? S.B : S.Dst);
+  U32 *Data = Form::IsStore ? W.at(S.B) : W.registerAt(S.Dst);
   U32 *SecondData =
       Form::IsStore ? W.at(S.Memory->SecondData) : Data + Form::Rows * MaxLanes;
   I64 Gap = S.Memory->Gap;
   // A load may overwrite its own addresses, so each is read once, beforehand.
-  auto Move = [&](auto How, U32 Address, unsigned Lane)
+  auto Move = [&](auto How, U32 Position, size_t Lane)
                   __attribute__((always_inline)) {
-                    uint8_t *Memory = Within.Host + U32(Address - Within.First);
-                    How(Memory, Data + Lane);
+                    How(Within.Host + Position, Data + Lane);
                     if constexpr (Form::IsPair)
-                      How(Memory + Gap, SecondData + Lane);
+                      How(Within.Host + Position + Gap, SecondData + Lane);
                   };
-  for (unsigned First = 0; Exec; First += ChunkLanes, Exec >>= ChunkLanes) {
-    if (uint8_t(Exec) != 0xff) {
-      for (unsigned Lane : SetBits(uint8_t(Exec)))
-        Move(Call<moveLane<Form>>(), Addresses[First + Lane], First + Lane);
+  I64 LastRun = I64(Within.Span) - (ChunkLanes - 1) * Form::Bytes;
+  for (size_t First = 0; Exec; First += ChunkLanes, Exec >>= ChunkLanes) {
+    if (uint8_t(Exec) != 0xff) [[unlikely]] {
+      for (; uint8_t(Exec); Exec &= Exec - 1) {
+        size_t Lane = First + std::countr_zero(Exec);
+        U32 Position = Addresses[Lane] - Within.First;
+        if (Position > Within.Span ||
+            (IsWide && Addresses[MaxLanes + Lane] != Upper))
+          return Exec << First;
+        Move(Call<moveLane<Form>>(), Position, Lane);
+      }
       continue;
     }
-    U32 Address = Addresses[First];
-    Chunk Distances = chunkAt(Addresses + First) - Address;
-    if (isZero(Distances ^ LaneNumbers * Form::Bytes)) {
-      Move(Call<moveRun<Form>>(), Address, First);
-    } else if (!Form::IsStore && isZero(Distances)) {
-      Move(Call<loadSame<Form>>(), Address, First);
-    } else {
+    // Volatile makes this a broadcast from memory, which is free.
+    Chunk Leader = *static_cast<const volatile U32 *>(Addresses + First);
+    Chunk Low = chunkAt(Addresses + First);
+    Chunk Strays =
+        IsWide ? chunkAt(Addresses + MaxLanes + First) ^ Upper : Chunk(0);
+    U32 Position = Addresses[First] - Within.First;
+    if (isZero((Low ^ (Leader + LaneNumbers * Form::Bytes)) | Strays) &&
+        Position <= LastRun) [[likely]] {
+      Move(Call<moveRun<Form>>(), Position, First);
+    } else if (!Form::IsStore && isZero((Low ^ Leader) | Strays) &&
+               Position <= Within.Span) {
+      Move(Call<loadSame<Form>>(), Position, First);
+    } else if (isZero(Chunk(Low - Within.First > Within.Span) | Strays)) {
 #pragma unroll
-      for (unsigned Lane = First; Lane != First + ChunkLanes; ++Lane)
-        Move(Call<moveLane<Form>>(), Addresses[Lane], Lane);
+      for (size_t Lane = 0; Lane < ChunkLanes; ++Lane)
+        Move(Call<moveLane<Form>>(), Addresses[First + Lane] - Within.First,
+             First + Lane);
+    } else {
+      return Exec << First;
     }
   }
+  return 0;
 }
 
-/// Moves to or from scratch at each lane's address plus \p Offset. Returns
-/// false if that takes more care.
+/// Adds \p Offset to each lane's address. Returns the lanes that are left over.
 template <typename Form>
-WAVECC_INLINE static bool moveScratch(Wave &W, const Step &S, I64 Offset,
-                                      U64 Exec) {
+WAVECC_INLINE static U64 moveScratch(Wave &W, const Step &S, I64 Offset,
+                                     U64 Exec) {
   constexpr unsigned Alignment = std::min(Form::Bytes, 4u);
   const U32 *Addresses = W.at(S.A);
   U32 *Data = W.at(Form::IsStore ? S.B : S.Dst);
   I64 Last = I64(W.ScratchBytes) - Form::Bytes;
+  auto IsValid = [&](I64 Address) {
+    return Address >= 0 && Address <= Last && Address % Alignment == 0;
+  };
   U32 Common = Addresses[std::countr_zero(Exec)];
-  if (Form::Bytes >= 4 && allWithin(Addresses, Common, 0, Exec)) {
-    I64 Address = Common + Offset;
-    if (Address < 0 || Address > Last || Address % Alignment)
-      return false;
+  if (Form::Bytes >= 4 && IsValid(Common + Offset) &&
+      allEqual(Addresses, Common, Exec)) {
     for (unsigned N = 0; N < Form::Rows; ++N) {
-      U32 *Memory = W.Scratch[Address / 4 + N], *Register = Data + N * MaxLanes;
+      U32 *Memory = W.Scratch[(Common + Offset) / 4 + N],
+          *Register = Data + N * MaxLanes;
       copyActive(Form::IsStore ? Memory : Register,
                  Form::IsStore ? Register : Memory, Exec);
     }
-    return true;
+    return 0;
   }
-  I64 First = std::max<I64>(-Offset, 0);
-  if (Last - Offset < First ||
-      !allWithin(Addresses, First, Last - Offset - First, Exec))
-    return false;
-  U32 LowBits = 0;
-  for (unsigned Lane : SetBits(Exec))
-    LowBits |= Addresses[Lane] + Offset;
-  if (LowBits % Alignment)
-    return false;
-  for (unsigned Lane : SetBits(Exec)) {
-    uint8_t *Memory = scratchAddress(W, Addresses[Lane] + Offset, Lane);
+  for (; Exec; Exec &= Exec - 1) {
+    unsigned Lane = std::countr_zero(Exec);
+    I64 Address = Addresses[Lane] + Offset;
+    if (!IsValid(Address))
+      break;
+    uint8_t *Memory = scratchAddress(W, Address, Lane);
     for (unsigned N = 0; N < Form::Rows; ++N)
       moveLane<Shape<Alignment, Form::IsStore, false>>(
           Memory + N * sizeof(Row), Data + N * MaxLanes + Lane);
   }
-  return true;
+  return Exec;
 }
 
-/// The constant part of a scratch address, if that is what the step has.
-WAVECC_INLINE static std::optional<I64> scratchOffset(Wave &W, const Step &S) {
+/// Counts the bytes of the lanes that are done, and sees to those \p Left.
+template <typename Form>
+WAVECC_INLINE static void finish(Wave &W, const Step &S, Space Where, U64 Exec,
+                                 U64 Left) {
+  if (Where != Space::Lds)
+    W.Port->BytesMoved += std::popcount(Exec ^ Left) * Form::Bytes;
+  if (Form::IsStore && Where == Space::Global)
+    W.Port->Wrote = true;
+  if (Left) [[unlikely]]
+    transferByLane(W, S, Left);
+}
+
+/// The window on the allocation that holds \p Base plus \p Address.
+WAVECC_INLINE static Window globalWindow(Wave &W, const MemoryOp &Op, U64 Base,
+                                         U32 Address, unsigned Bytes) {
+  const Range &Found = W.Port->find(Base + Address, Op.CacheSlot);
+  return windowOver(Found, reinterpret_cast<uint8_t *>(Found.Begin), Base,
+                    Bytes);
+}
+
+/// Flat and global instructions with 64-bit addresses.
+template <typename Form> static void transferWide(Wave &W, const Step &S) {
+  U64 Exec = W.exec();
+  if (!Exec)
+    return;
   const MemoryOp &Op = *S.Memory;
-  if (Op.Mode == Addressing::Scratch)
-    return I64(W.read<U32>(S.C)) + Op.Offset;
-  if (Op.Mode == Addressing::Flat)
-    return Op.Offset;
-  BufferDescriptor Buffer(W.at(S.C));
-  if (!Buffer.isScratch())
-    return std::nullopt;
-  return I64(Buffer.scratchOffset(W.read<U32>(Op.ScalarOffset))) + Op.Offset;
+  const U32 *Addresses = W.at(S.A);
+  unsigned Leader = std::countr_zero(Exec);
+  U32 Upper = Addresses[MaxLanes + Leader];
+  bool IsFlat = Op.Mode == Addressing::Flat;
+  if (IsFlat && Upper == PrivateAperture) {
+    bool AllPrivate = allEqual(Addresses + MaxLanes, Upper, Exec);
+    return finish<Form>(W, S, Space::Scratch, Exec,
+                        AllPrivate ? moveScratch<Form>(W, S, Op.Offset, Exec)
+                                   : Exec);
+  }
+  bool IsLds = IsFlat && Upper == SharedAperture;
+  Window Within =
+      IsLds ? windowOver({0, W.LdsBytes}, W.Lds, Op.Offset, Form::Bytes)
+            : globalWindow(W, Op, (U64(Upper) << 32) + Op.Offset,
+                           Addresses[Leader], Form::Bytes);
+  finish<Form>(W, S, IsLds ? Space::Lds : Space::Global, Exec,
+               moveWithin<Form, true>(W, S, Within, Exec, Upper));
 }
 
 /// For DS instructions, whose addresses wrap round.
@@ -261,83 +305,85 @@ WAVECC_INLINE static Window ldsWindow(Wave &W, const MemoryOp &Op) {
   return {W.Lds + Before, U32(Before - Op.Offset), W.LdsBytes - Extent};
 }
 
-template <typename Form>
-WAVECC_INLINE static bool moveTogether(Wave &W, const Step &S, U64 Exec) {
+/// LDS instructions, and global ones with a scalar base.
+template <typename Form> static void transferNarrow(Wave &W, const Step &S) {
+  U64 Exec = W.exec();
+  if (!Exec)
+    return;
   const MemoryOp &Op = *S.Memory;
-  const U32 *Addresses = W.at(S.A);
-  unsigned FirstLane = std::countr_zero(Exec);
-  Window Within;
-  bool IsGlobal = false;
-  if (Form::IsPair || Op.Mode == Addressing::Lds) {
-    Within = ldsWindow<Form>(W, Op);
-  } else {
-    U32 Upper = PrivateAperture;
-    bool IsFlat = Op.Mode == Addressing::Flat;
-    if (IsFlat || Op.Mode == Addressing::Global) {
-      Upper = Addresses[MaxLanes + FirstLane];
-      if (!allWithin(Addresses + MaxLanes, Upper, 0, Exec))
-        return false;
-    }
-    IsGlobal = Op.Mode == Addressing::Global ||
-               Op.Mode == Addressing::ScalarBase ||
-               (Upper != PrivateAperture && Upper != SharedAperture);
-    if (IsGlobal) {
-      U64 Base =
-          Op.Offset + (Op.Mode == Addressing::ScalarBase ? W.read<U64>(S.C)
-                                                         : U64(Upper) << 32);
-      const Range &Found =
-          W.Port->find(Base + Addresses[FirstLane], Op.CacheSlot);
-      Within = windowOver(Found, reinterpret_cast<uint8_t *>(Found.Begin), Base,
-                          Form::Bytes);
-    } else if (Upper == SharedAperture) {
-      Within = windowOver({0, W.LdsBytes}, W.Lds, Op.Offset, Form::Bytes);
-    } else {
-      std::optional<I64> Offset = scratchOffset(W, S);
-      if (!Offset || !moveScratch<Form>(W, S, *Offset, Exec))
-        return false;
-      W.Port->BytesMoved += std::popcount(Exec) * Form::Bytes;
-      return true;
-    }
-  }
-  if (!Within.Host || !allWithin(Addresses, Within.First, Within.Span, Exec))
-    return false;
-  moveWithin<Form>(W, S, Within, Exec);
-  if (IsGlobal) {
-    W.Port->BytesMoved += std::popcount(Exec) * Form::Bytes;
-    W.Port->Wrote |= Form::IsStore;
-  }
-  return true;
+  bool IsLds = Form::IsPair || Op.Mode == Addressing::Lds;
+  Window Within =
+      IsLds ? ldsWindow<Form>(W, Op)
+            : globalWindow(W, Op, W.read<U64>(S.C) + Op.Offset,
+                           W.at(S.A)[std::countr_zero(Exec)], Form::Bytes);
+  finish<Form>(W, S, IsLds ? Space::Lds : Space::Global, Exec,
+               moveWithin<Form, false>(W, S, Within, Exec));
 }
 
-template <typename Form>
-WAVECC_INLINE static void transfer(Wave &W, const Step &S) {
-  if (U64 Exec = W.exec(); Exec && !moveTogether<Form>(W, S, Exec))
-    transferByLane(W, S);
+/// Scratch and buffer instructions.
+template <typename Form> static void transferPrivate(Wave &W, const Step &S) {
+  U64 Exec = W.exec();
+  if (!Exec)
+    return;
+  const MemoryOp &Op = *S.Memory;
+  U32 Base = W.read<U32>(S.C);
+  if (Op.Mode == Addressing::Buffer) {
+    BufferDescriptor Buffer(W.at(S.C));
+    if (!Buffer.isScratch())
+      return transferByLane(W, S, Exec);
+    Base = Buffer.scratchOffset(W.read<U32>(Op.ScalarOffset));
+  }
+  finish<Form>(W, S, Space::Scratch, Exec,
+               moveScratch<Form>(W, S, I64(Base) + Op.Offset, Exec));
 }
 
-template <bool IsStore> static Handler transferHandler(const MemoryOp &Op) {
-  if (Op.IsPair)
-    return Op.Bytes == 4 ? fastest<transfer<Shape<4, IsStore, true>>>()
-                         : fastest<transfer<Shape<8, IsStore, true>>>();
-  switch (Op.Bytes) {
-  case 1:
-    return fastest<transfer<Shape<1, IsStore, false>>>();
-  case 2:
-    return fastest<transfer<Shape<2, IsStore, false>>>();
-  case 4:
-    return fastest<transfer<Shape<4, IsStore, false>>>();
-  case 8:
-    return fastest<transfer<Shape<8, IsStore, false>>>();
-  case 12:
-    return fastest<transfer<Shape<12, IsStore, false>>>();
-  default:
-    return fastest<transfer<Shape<16, IsStore, false>>>();
-  }
+template <unsigned Bytes, bool IsStore>
+static Handler handlerFor(const MemoryOp &Op) {
+  using Form = Shape<Bytes, IsStore, false>;
+  if constexpr (Bytes == 4 || Bytes == 8)
+    if (Op.IsPair)
+      return fastest<transferNarrow<Shape<Bytes, IsStore, true>>>();
+  if (Op.Mode == Addressing::Flat || Op.Mode == Addressing::Global)
+    return fastest<transferWide<Form>>();
+  if (Op.Mode == Addressing::Lds || Op.Mode == Addressing::ScalarBase)
+    return fastest<transferNarrow<Form>>();
+  return fastest<transferPrivate<Form>>();
+}
+
+template <unsigned... Widths> static Handler handlerAmong(const MemoryOp &Op) {
+  Handler Found = nullptr;
+  bool IsStore = Op.Kind == Access::Store;
+  ((Found = Op.Bytes != Widths ? Found
+            : IsStore          ? handlerFor<Widths, true>(Op)
+                               : handlerFor<Widths, false>(Op)),
+   ...);
+  return Found;
 }
 
 Handler transferHandler(const MemoryOp &Op) {
-  return Op.Kind == Access::Store ? transferHandler<true>(Op)
-                                  : transferHandler<false>(Op);
+  return handlerAmong<1, 2, 4, 8, 12, 16>(Op);
+}
+
+template <unsigned Count> static void loadScalar(Wave &W, const Step &S) {
+  const MemoryOp &Op = *S.Memory;
+  // A pointer is often built from its halves just before.
+  const volatile U32 *Base = W.at(S.C);
+  U64 Address =
+      (Base[0] | U64(Base[1]) << 32) + W.read<U32>(Op.ScalarOffset) + Op.Offset;
+  const Range &Found = W.Port->find(Address, Op.CacheSlot);
+  if (Address % 4 == 0 && Found.contains(Address + 4 * Count - 1)) [[likely]]
+    copyDwords<Count>(W.registerAt(S.Dst), reinterpret_cast<void *>(Address));
+  else
+    loadScalarCarefully(W, S);
+}
+
+Handler scalarLoadHandler(const MemoryOp &Op) {
+  const Handler ByWidth[] = {plain<loadScalar<1>>(), plain<loadScalar<2>>(),
+                             plain<loadScalar<4>>(), plain<loadScalar<8>>(),
+                             plain<loadScalar<16>>()};
+  return Op.Mode == Addressing::Buffer
+             ? plain<loadScalarCarefully>()
+             : ByWidth[std::countr_zero(Op.Bytes / 4u)];
 }
 
 } // namespace wavecc::sim

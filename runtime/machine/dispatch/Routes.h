@@ -1,0 +1,61 @@
+//===- Routes.h - Blocks, each with the loads in flight at its start ------===//
+//
+// With those loads known, so are the block's waits: whether one is missing, and
+// how many are round trips. Running a block then costs one increment, however
+// much is checked and counted.
+//===----------------------------------------------------------------------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_DISPATCH_ROUTES_H
+#define WAVECC_RUNTIME_MACHINE_DISPATCH_ROUTES_H
+
+#include "runtime/machine/checks/WaitCheck.h"
+#include "runtime/machine/counters/Cost.h"
+#include "runtime/machine/dispatch/Program.h"
+
+namespace wavecc::sim {
+
+struct alignas(64) Route {
+  // What a running wave needs comes first, copied from the block.
+  const Step *Steps;
+  /// Where the block's Targets lead, once a wave has gone there.
+  Route *Next[2] = {};
+  /// Since the counts were last collected.
+  uint64_t Runs = 0;
+  Ref Condition;
+  uint32_t Instructions;
+  /// How much of a time slice it uses up.
+  uint32_t Weight;
+  uint32_t Cycles;
+  Exit How;
+
+  const PlacedBlock *Code;
+  const PendingLoads *Before;
+  WaitOutcome Waits;
+  /// Where indirect jumps have led, by ELF address.
+  std::map<uint64_t, Route *> JumpTargets;
+};
+
+/// Belongs to one thread. Routes through a code object that has been unloaded
+/// stay until the map is full, but are never found again.
+class RouteMap {
+public:
+  Route &find(const Target &Gpu, const PlacedBlock &B,
+              const PendingLoads &Before);
+
+  void noteFirstRun(Route &R) { Taken.push_back(&R); }
+  /// Adds up the runs so far, and starts again from zero.
+  void collect(Counters &Counted, MemoryActivity &Activity);
+
+  /// Guarded loads in a row make a number of routes that grows exponentially.
+  bool isFull() const { return Routes.size() > MaxRoutes; }
+
+private:
+  static constexpr size_t MaxRoutes = 1 << 16;
+
+  std::map<std::pair<uint64_t, PendingLoads>, Route> Routes;
+  std::vector<Route *> Taken;
+};
+
+} // namespace wavecc::sim
+
+#endif
