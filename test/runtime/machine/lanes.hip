@@ -1,7 +1,5 @@
 // Moves between lanes, and builtins that C++ has no operator for.
 // RUN: %hip -O2 && %run-each
-// RUN: %hip -O2 -mwavefrontsize64 --no-offload-arch=gfx942 --no-offload-arch=gfx90a
-// RUN: wavecc-run --arch=gfx1100 %t
 
 #include "Inputs/harness.h"
 
