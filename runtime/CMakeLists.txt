@@ -39,4 +39,15 @@ target_link_options(amdhip64 PRIVATE
   LINKER:--version-script=${version_script},-Bsymbolic,-z,defs,-z,nodelete)
 
 install(TARGETS amdhip64 LIBRARY DESTINATION lib/wavecc/sim)
+
+# A program built with the user's own ROCm may ask for another major version.
+set(other_majors 6 7)
+list(REMOVE_ITEM other_majors ${WAVECC_HIP_MAJOR})
+file(MAKE_DIRECTORY ${WAVECC_LIB_DIR}/sim)
+foreach(major IN LISTS other_majors)
+  set(alias ${WAVECC_LIB_DIR}/sim/libamdhip64.so.${major})
+  file(CREATE_LINK libamdhip64.so.${WAVECC_HIP_MAJOR} ${alias} SYMBOLIC)
+  install(FILES ${alias} DESTINATION lib/wavecc/sim)
+endforeach()
+
 install(TARGETS wavecc-run RUNTIME DESTINATION bin)

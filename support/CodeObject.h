@@ -62,6 +62,12 @@ struct CodeObjectMetadata {
   std::vector<std::string> PrintfFormats;
 };
 
+/// A symbol's name without the hash that sets apart the static symbols of
+/// different translation units, which depends on the compiler's flags.
+inline llvm::StringRef stableSymbolName(llvm::StringRef Symbol) {
+  return Symbol.split(".static.").first.split(".intern.").first;
+}
+
 /// Whether \p Data starts like an AMDGPU ELF file.
 bool isCodeObject(llvm::StringRef Data);
 

@@ -54,6 +54,12 @@ void tieUp(Capture &Session, llvm::ArrayRef<Node *> Followed) {
                  [&](Node *End) { return llvm::is_contained(Followed, End); });
 }
 
+void append(Capture &Session, CapturePoint &Point, const Operation &Work) {
+  tieUp(Session, Point.Frontier);
+  Point.Frontier = {Session.Result->add(deepCopy(Work), Point.Frontier)};
+  Session.LooseEnds.push_back(Point.Frontier.front());
+}
+
 /// Waiting for a captured event draws a stream into that capture.
 hipError_t join(Stream &Target, const CapturePoint &Awaited) {
   std::shared_ptr<Capture> Own = Target.Captured.Session.lock();
@@ -129,19 +135,19 @@ std::optional<hipError_t> api::capture(Stream &Target, const Operation &Work) {
     return hipErrorStreamCaptureInvalidated;
 
   const auto *Wait = std::get_if<EventWait>(&Work);
+  const auto *Record = std::get_if<EventRecord>(&Work);
+  if (Session && ((Wait && Wait->External) || (Record && Record->External))) {
+    append(*Session, Point, Work);
+    return hipSuccess;
+  }
   if (Wait && !Wait->Marker->Captured.Session.expired())
     return join(Target, Wait->Marker->Captured);
-  const auto *Record = std::get_if<EventRecord>(&Work);
   if (Record)
     Record->Marker->Captured = Point;
   if (!Session)
     return std::nullopt;
-  if (Record || Wait)
-    return hipSuccess;
-
-  tieUp(*Session, Point.Frontier);
-  Point.Frontier = {Session->Result->add(deepCopy(Work), Point.Frontier)};
-  Session->LooseEnds.push_back(Point.Frontier.front());
+  if (!Record && !Wait)
+    append(*Session, Point, Work);
   return hipSuccess;
 }
 
@@ -149,6 +155,13 @@ void api::leaveCapture(Stream &Target) {
   auto Guard = lockCaptures();
   std::erase_if(global<Captures>().Active, [&](const auto &Session) {
     return Session->Origin == &Target;
+  });
+}
+
+bool api::isBeingCaptured(const Graph &Whole) {
+  auto Guard = lockCaptures();
+  return llvm::any_of(global<Captures>().Active, [&](const auto &Session) {
+    return Session->Result.get() == &Whole;
   });
 }
 

@@ -63,7 +63,8 @@ hipError_t copy2D(Route Via, void *To, size_t ToPitch, const void *From,
 }
 
 hipError_t copy3D(Route Via, const Copy *Work) {
-  return Work ? transfer(Via, *Work) : result(hipErrorInvalidValue);
+  hipError_t Code = Work ? checkVolumes(*Work) : hipErrorInvalidValue;
+  return Code ? result(Code) : transfer(Via, *Work);
 }
 
 /// For hip_Memcpy2D and HIP_MEMCPY3D, whose fields have the same names.

@@ -7,8 +7,6 @@
 
 #include "llvm/Support/MathExtras.h"
 
-#include <dlfcn.h>
-
 using namespace wavecc;
 using namespace wavecc::api;
 
@@ -63,12 +61,6 @@ hipError_t hipInit(unsigned Flags) {
   return result(Flags ? hipErrorInvalidValue : hipSuccess);
 }
 
-hipError_t hipDriverGetVersion(int *Version) {
-  return answer(Version, HIP_VERSION);
-}
-hipError_t hipRuntimeGetVersion(int *Version) {
-  return answer(Version, HIP_VERSION);
-}
 hipError_t hipGetDeviceCount(int *Count) { return answer(Count, 1); }
 hipError_t hipGetDevice(int *Ordinal) { return answer(Ordinal, 0); }
 hipError_t hipSetDevice(int Ordinal) { return result(checkDevice(Ordinal)); }
@@ -172,6 +164,13 @@ hipError_t hipDeviceDisablePeerAccess(int) {
   return result(hipErrorInvalidDevice);
 }
 
+hipError_t hipExtGetLinkTypeAndHopCount(int From, int To, uint32_t *Type,
+                                        uint32_t *Hops) {
+  return result(!Type || !Hops || From == To || From < 0 || To < 0
+                    ? hipErrorInvalidValue
+                    : hipErrorInvalidDevice);
+}
+
 hipError_t hipDeviceGetP2PAttribute(int *Value, hipDeviceP2PAttr, int, int) {
   return result(Value ? hipErrorInvalidDevice : hipErrorInvalidValue);
 }
@@ -221,21 +220,8 @@ hipError_t hipDevicePrimaryCtxGetState(hipDevice_t Ordinal, unsigned *Flags,
   return result(checkDevice(Ordinal));
 }
 
-hipError_t hipGetProcAddress(const char *Name, void **Function, int Version,
-                             uint64_t,
-                             hipDriverProcAddressQueryResult *Status) {
-  if (!Name || !Function)
-    return result(hipErrorInvalidValue);
-  std::string Symbol = Name;
-  if (Version >= 600 &&
-      (Symbol == "hipGetDeviceProperties" || Symbol == "hipChooseDevice"))
-    Symbol += "R0600";
-  *Function = dlsym(dlopen(WAVECC_SIMULATOR_SONAME, RTLD_LAZY | RTLD_NOLOAD),
-                    Symbol.c_str());
-  if (Status)
-    *Status = *Function ? HIP_GET_PROC_ADDRESS_SUCCESS
-                        : HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
-  return result(*Function ? hipSuccess : hipErrorInvalidValue);
+hipError_t hipDevicePrimaryCtxSetFlags(hipDevice_t Ordinal, unsigned) {
+  return result(Ordinal ? hipErrorInvalidDevice : hipErrorContextAlreadyInUse);
 }
 
 } // extern "C"

@@ -13,6 +13,7 @@
 namespace wavecc::api {
 
 inline constexpr uint64_t DeviceMemoryBytes = uint64_t(64) << 30;
+inline constexpr uint32_t MaxGridBlocks[] = {INT32_MAX, 65536, 65536};
 
 class Device {
 public:

@@ -7,14 +7,12 @@ function(wavecc_generate_entry_points version_script stubs)
   file(STRINGS ${table} lines REGEX "^[^#]")
   string(REGEX MATCHALL "[A-Za-z0-9_.:]+" words "${lines}")
 
-  # What only a newer SDK declares goes under that SDK's first version.
-  if(NOT "hip_${WAVECC_HIP_MAJOR}.0:" IN_LIST words)
-    file(STRINGS ${header} declared REGEX "^hipError_t +hip[A-Za-z0-9_]+ *\\(")
-    list(TRANSFORM declared REPLACE "^hipError_t +([A-Za-z0-9_]+).*" "\\1")
-    list(FILTER declared INCLUDE REGEX "^hip[A-Za-z0-9_]+$")
-    list(APPEND words "hip_${WAVECC_HIP_MAJOR}.0:" ${declared})
-    list(REMOVE_DUPLICATES words)
-  endif()
+  # What the SDK declares beyond the table goes under the table's last version.
+  file(STRINGS ${header} declared REGEX "^hipError_t +hip[A-Za-z0-9_]+ *\\(")
+  list(TRANSFORM declared REPLACE "^hipError_t +([A-Za-z0-9_]+).*" "\\1")
+  list(FILTER declared INCLUDE REGEX "^hip[A-Za-z0-9_]+$")
+  list(APPEND words ${declared})
+  list(REMOVE_DUPLICATES words)
 
   set(script "")
   set(close "")

@@ -44,6 +44,7 @@ constexpr ErrorText ErrorTexts[] = {
     ERROR(NoBinaryForGpu,
           "no kernel image is available for execution on the device"),
     ERROR(UnsupportedLimit, "limit is not supported on this architecture"),
+    ERROR(ContextAlreadyInUse, "the context is already in use"),
     ERROR(FileNotFound, "file not found"),
     ERROR(InvalidHandle, "invalid resource handle"),
     ERROR(IllegalState, "not allowed in the present state"),
@@ -91,7 +92,6 @@ constexpr ErrorText ErrorTexts[] = {
     NAMED(NotMappedAsArray),
     NAMED(NotMappedAsPointer),
     NAMED(ECCNotCorrectable),
-    NAMED(ContextAlreadyInUse),
     NAMED(PeerAccessUnsupported),
     NAMED(InvalidKernelFile),
     NAMED(InvalidGraphicsContext),
@@ -131,7 +131,7 @@ struct ReportedCalls {
 
 hipError_t wavecc::api::result(hipError_t Code) {
   // Before HIP 7, a call that succeeds clears the last error.
-  if (HIP_VERSION_MAJOR < 7 || (Code != hipSuccess && Code != hipErrorNotReady))
+  if (programHipMajor() < 7 || (Code != hipSuccess && Code != hipErrorNotReady))
     LastError = Code;
   return LastCallResult = Code;
 }
@@ -167,27 +167,6 @@ hipError_t hipDrvGetErrorName(hipError_t Code, const char **Name) {
 
 hipError_t hipDrvGetErrorString(hipError_t Code, const char **Description) {
   return answerText(Code, Description, &ErrorText::Description);
-}
-
-// The usual stub would not do for these, which return no error code.
-
-const char *hipApiName(uint32_t) {
-  reportUnsupported("hipApiName");
-  return "unknown";
-}
-
-[[gnu::visibility("default")]] const char *hipGetCmdName(unsigned) {
-  reportUnsupported("hipGetCmdName");
-  return "unknown";
-}
-
-[[gnu::visibility("default")]] const char *hiprtcGetErrorString(int Code) {
-  return Code ? "hipRTC is unsupported by the simulator" : "HIPRTC_SUCCESS";
-}
-
-hipChannelFormatDesc hipCreateChannelDesc(int X, int Y, int Z, int W,
-                                          hipChannelFormatKind Kind) {
-  return {X, Y, Z, W, Kind};
 }
 
 } // extern "C"

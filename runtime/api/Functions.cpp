@@ -27,8 +27,11 @@ unsigned blocksPerMultiprocessor(const KernelMetadata &Kernel,
   if (BlockThreads > MaxThreads ||
       std::cmp_greater(DynamicLdsBytes, freeLdsBytes(Kernel)))
     return 0;
-  return residentWorkgroups(Kernel, device().target().Name, BlockThreads,
-                            DynamicLdsBytes);
+  // ROCm counts with one block's LDS, also where a multiprocessor has more.
+  unsigned ByLds = sim::Target::MaxLdsBytesPerBlock /
+                   std::max<uint64_t>(Kernel.LdsBytes + DynamicLdsBytes, 1);
+  return std::min(ByLds, residentWorkgroups(Kernel, device().target().Name,
+                                            BlockThreads, DynamicLdsBytes));
 }
 
 hipFuncAttributes attributesOf(const loader::Kernel &Kernel) {
@@ -66,6 +69,8 @@ hipError_t hipFuncGetAttributes(hipFuncAttributes *Out, const void *Handle) {
 hipError_t hipFuncGetAttribute(int *Out, hipFunction_attribute Wanted,
                                hipFunction_t Function) {
   hipFuncAttributes All;
+  if (!Out)
+    return result(hipErrorInvalidValue);
   if (hipFuncGetAttributes(&All, Function))
     return result(hipErrorInvalidHandle);
   // In the order of hipFunction_attribute.

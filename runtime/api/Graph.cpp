@@ -272,9 +272,12 @@ hipError_t hipGraphNodeGetType(hipGraphNode_t Handle, hipGraphNodeType *Type) {
 
 hipError_t hipGraphDestroyNode(hipGraphNode_t Handle) {
   std::shared_ptr<Node> Found = global<NodeTable>().find(Handle);
-  if (Found)
-    Found->Owner->remove(Found.get());
-  return result(Found ? hipSuccess : hipErrorInvalidValue);
+  if (!Found)
+    return result(hipErrorInvalidValue);
+  if (isBeingCaptured(*Found->Owner))
+    return result(hipErrorStreamCaptureUnsupported);
+  Found->Owner->remove(Found.get());
+  return result(hipSuccess);
 }
 
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *Out, hipGraph_t Handle,

@@ -30,7 +30,10 @@ Described describe(const hipKernelNodeParams *Parameters) {
 }
 
 Described describe(const Copy *Work) {
-  return Work ? Described{check(*Work), *Work} : Described();
+  if (!Work)
+    return {};
+  hipError_t Code = checkVolumes(*Work);
+  return {Code ? Code : check(*Work), *Work};
 }
 
 Described describe(const Fill *Work) {

@@ -12,6 +12,10 @@
 
 namespace wavecc::api {
 
+/// The major version of HIP that the program was built for, which shows in the
+/// name by which it loaded this library.
+int programHipMajor();
+
 /// Records \p Code as the thread's last error. Every entry point returns
 /// through this.
 hipError_t result(hipError_t Code);

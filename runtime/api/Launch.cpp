@@ -1,5 +1,6 @@
 //===- Launch.cpp - Every way to launch a kernel --------------------------===//
 
+#include "runtime/api/Device.h"
 #include "runtime/api/Functions.h"
 #include "runtime/api/Registry.h"
 #include "runtime/api/Stream.h"
@@ -10,9 +11,10 @@ using namespace wavecc::api;
 namespace {
 
 /// ROCm 7 moved to CUDA's code for an empty or oversized launch.
-constexpr hipError_t BadShape = HIP_VERSION_MAJOR >= 7
-                                    ? hipErrorInvalidConfiguration
-                                    : hipErrorInvalidValue;
+hipError_t badShape() {
+  return programHipMajor() >= 7 ? hipErrorInvalidConfiguration
+                                : hipErrorInvalidValue;
+}
 
 struct Request {
   const void *Handle = nullptr;
@@ -43,11 +45,11 @@ hipError_t checkLimits(const KernelLaunch &Launch) {
   const loader::Kernel &Kernel = *Launch.Code;
   const loader::LaunchShape &Shape = Launch.Shape;
   if (llvm::is_contained(Shape.Grid, 0))
-    return BadShape;
+    return badShape();
   if (llvm::is_contained(Shape.Block, 0))
     return hipErrorInvalidConfiguration;
   if (Shape.blockThreads() > sim::Target::MaxThreadsPerBlock)
-    return Launch.Cooperative ? hipErrorInvalidConfiguration : BadShape;
+    return Launch.Cooperative ? hipErrorInvalidConfiguration : badShape();
   if (Shape.blockThreads() > Kernel.MaxWorkgroupSize)
     return hipErrorLaunchFailure;
   if (Launch.Cooperative &&
@@ -69,6 +71,9 @@ hipError_t launch(const Request &Wanted) {
   if (!findStream(Wanted.Target))
     return Wanted.Cooperative ? hipErrorContextIsDestroyed
                               : hipErrorInvalidValue;
+  for (hipEvent_t Marker : {Wanted.Start, Wanted.Stop})
+    if (Marker && !global<EventTable>().find(Marker))
+      return hipErrorInvalidValue;
   KernelLaunch Launch{.Handle = Wanted.Handle,
                       .DynamicLdsBytes = Wanted.DynamicLdsBytes,
                       .Cooperative = Wanted.Cooperative};
@@ -180,6 +185,10 @@ hipError_t hipModuleLaunchKernel(hipFunction_t Function, unsigned GridX,
                                  unsigned BlockZ, unsigned LdsBytes,
                                  hipStream_t Target, void **Pointers,
                                  void **Extra) {
+  // ROCm holds no other form of launch to the grid's stated limits.
+  if (GridX > MaxGridBlocks[0] || GridY > MaxGridBlocks[1] ||
+      GridZ > MaxGridBlocks[2])
+    return result(hipErrorInvalidValue);
   return launchFunction({Function,
                          {GridX, GridY, GridZ},
                          {BlockX, BlockY, BlockZ},
@@ -193,9 +202,13 @@ hipError_t hipModuleLaunchCooperativeKernel(
     hipFunction_t Function, unsigned GridX, unsigned GridY, unsigned GridZ,
     unsigned BlockX, unsigned BlockY, unsigned BlockZ, unsigned LdsBytes,
     hipStream_t Target, void **Pointers) {
-  return hipLaunchCooperativeKernel(
-      static_cast<const void *>(Function), {GridX, GridY, GridZ},
-      {BlockX, BlockY, BlockZ}, Pointers, LdsBytes, Target);
+  return launchFunction({.Handle = Function,
+                         .Grid = {GridX, GridY, GridZ},
+                         .Block = {BlockX, BlockY, BlockZ},
+                         .DynamicLdsBytes = LdsBytes,
+                         .Target = Target,
+                         .Pointers = Pointers,
+                         .Cooperative = true});
 }
 
 hipError_t

@@ -72,20 +72,29 @@ hipError_t hipMalloc(void **Out, size_t Size) {
 }
 
 hipError_t hipExtMallocWithFlags(void **Out, size_t Size, unsigned Flags) {
-  if (Flags > hipDeviceMallocContiguous)
-    return result(hipErrorInvalidValue);
   bool Shared = Flags == hipMallocSignalMemory;
+  if (Flags > hipDeviceMallocContiguous || (Shared && Size != sizeof(uint64_t)))
+    return result(hipErrorInvalidValue);
   return allocate(
       Out, {Shared ? MemoryKind::Pinned : MemoryKind::Device, Size, Flags});
 }
 
 hipError_t hipHostMalloc(void **Out, size_t Size, unsigned Flags) {
-  if ((Flags & hipHostMallocCoherent) && (Flags & hipHostMallocNonCoherent))
+  if (Size && (Flags & hipHostMallocCoherent) &&
+      (Flags & hipHostMallocNonCoherent))
     return result(hipErrorInvalidValue);
   return allocate(Out, {MemoryKind::Pinned, Size, Flags});
 }
 
 hipError_t hipHostAlloc(void **Out, size_t Size, unsigned Flags) {
+  constexpr unsigned Known =
+      hipHostMallocPortable | hipHostMallocMapped | hipHostMallocWriteCombined;
+  return Flags & ~Known ? result(hipErrorInvalidValue)
+                        : hipHostMalloc(Out, Size, Flags);
+}
+
+[[gnu::visibility("default")]] hipError_t
+hipExtHostAlloc(void **Out, size_t Size, unsigned Flags) {
   return hipHostMalloc(Out, Size, Flags);
 }
 hipError_t hipMallocHost(void **Out, size_t Size) {
@@ -238,6 +247,16 @@ hipError_t hipPointerGetAttribute(void *Out, hipPointer_attribute Wanted,
   }
 }
 
+hipError_t hipPointerSetAttribute(const void *Value,
+                                  hipPointer_attribute Attribute,
+                                  hipDeviceptr_t Pointer) {
+  // It asks that blocking transfers really block, which they always do here.
+  if (!Value || !Pointer || Attribute != HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS ||
+      *static_cast<const unsigned *>(Value) > 1)
+    return result(hipErrorInvalidValue);
+  return result(describe(Pointer) ? hipSuccess : hipErrorInvalidDevicePointer);
+}
+
 hipError_t hipDrvPointerGetAttributes(unsigned Count,
                                       hipPointer_attribute *Wanted, void **Out,
                                       hipDeviceptr_t Pointer) {
@@ -253,6 +272,11 @@ hipError_t hipMemPrefetchAsync(const void *Start, size_t Size, int Location,
                                hipStream_t Target) {
   if (!findStream(Target))
     return result(hipErrorContextIsDestroyed);
+  // The device cannot reach pageable memory, and the host has it already.
+  if (Start && Size && !describe(Start))
+    return result(Location == hipCpuDeviceId ? hipSuccess
+                  : Location                 ? hipErrorInvalidDevice
+                                             : hipErrorNotSupported);
   return result(hint(Start, Size, Location, [&](Buffer &Found) {
     Found.PrefetchLocation = Location;
   }));
@@ -262,6 +286,11 @@ hipError_t hipMemAdvise(const void *Start, size_t Size, hipMemoryAdvise Advice,
                         int Location) {
   bool Locates = Advice >= hipMemAdviseSetPreferredLocation &&
                  Advice <= hipMemAdviseUnsetAccessedBy;
+  if (!Locates && Advice != hipMemAdviseSetReadMostly &&
+      Advice != hipMemAdviseUnsetReadMostly &&
+      Advice != hipMemAdviseSetCoarseGrain &&
+      Advice != hipMemAdviseUnsetCoarseGrain)
+    return result(hipErrorInvalidValue);
   return result(hint(Start, Size, Locates ? Location : 0, [&](Buffer &Found) {
     switch (Advice) {
     case hipMemAdviseSetReadMostly:
@@ -323,11 +352,17 @@ hipError_t hipMemRangeGetAttributes(void **Out, size_t *Rooms,
   return hipSuccess;
 }
 
-hipError_t hipStreamAttachMemAsync(hipStream_t Target, void *Start, size_t,
-                                   unsigned) {
+hipError_t hipStreamAttachMemAsync(hipStream_t Target, void *Start, size_t Size,
+                                   unsigned Flags) {
   if (!findStream(Target))
     return result(hipErrorContextIsDestroyed);
-  return result(buffers().find(Start) ? hipSuccess : hipErrorInvalidValue);
+  std::optional<Buffer> Found = buffers().find(Start);
+  bool KnownFlags = Flags == hipMemAttachGlobal || Flags == hipMemAttachHost ||
+                    (Flags == hipMemAttachSingle && Target);
+  if (!Found || !KnownFlags ||
+      (Found->isHostVisible() && Size && Size != Found->Size))
+    return result(hipErrorInvalidValue);
+  return result(hipSuccess);
 }
 
 } // extern "C"

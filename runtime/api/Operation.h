@@ -50,10 +50,13 @@ struct StreamCallback {
 
 struct EventRecord {
   std::shared_ptr<Event> Marker;
+  /// A capture makes a node of it, not a point at which streams fork and join.
+  bool External = false;
 };
 
 struct EventWait {
   std::shared_ptr<Event> Marker;
+  bool External = false;
 };
 
 struct GraphAllocation {
@@ -85,8 +88,11 @@ hipError_t copyToSymbol(Copy &Out, const void *Symbol, const void *From,
                         size_t Size, size_t Offset, hipMemcpyKind Kind);
 hipError_t copyFromSymbol(Copy &Out, void *To, const void *Symbol, size_t Size,
                           size_t Offset, hipMemcpyKind Kind);
+/// The further demands on a copy that the program itself put in this form.
+hipError_t checkVolumes(const Copy &Work);
 hipError_t check(const Copy &Work);
 hipError_t check(const Fill &Work);
+/// These end the process if a buffer has been freed since the check.
 void perform(const Copy &Work);
 void perform(const Fill &Work);
 

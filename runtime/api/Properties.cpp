@@ -10,7 +10,7 @@ using namespace wavecc::api;
 
 namespace {
 
-constexpr const char *PciBusId = "0000:01:00.0";
+constexpr llvm::StringLiteral PciBusId = "0000:01:00.0";
 
 void copyText(char *Out, size_t Room, llvm::StringRef Text) {
   std::snprintf(Out, Room, "%s", Text.str().c_str());
@@ -28,8 +28,7 @@ void describeCompute(const sim::Target &Target, hipDeviceProp_t &Out) {
   Out.clockRate = Out.clockInstructionRate = Target.ClockMHz * 1000;
   Out.maxThreadsPerBlock = sim::Target::MaxThreadsPerBlock;
   std::ranges::fill(Out.maxThreadsDim, Out.maxThreadsPerBlock);
-  Out.maxGridSize[0] = INT_MAX;
-  Out.maxGridSize[1] = Out.maxGridSize[2] = 65536;
+  std::ranges::copy(MaxGridBlocks, Out.maxGridSize);
   Out.maxThreadsPerMultiProcessor =
       Limits.Simds * Limits.WavesPerSimd * Target.WaveSize;
   Out.maxBlocksPerMultiProcessor =
@@ -213,7 +212,10 @@ hipError_t hipDeviceTotalMem(size_t *Bytes, hipDevice_t Ordinal) {
 }
 
 hipError_t hipDeviceGetPCIBusId(char *Id, int Room, int Ordinal) {
-  return answerText(Ordinal, Id, Room, PciBusId);
+  if (hipError_t Code = answerText(Ordinal, Id, Room, PciBusId))
+    return Code;
+  return result(std::cmp_greater(Room, PciBusId.size()) ? hipSuccess
+                                                        : hipErrorInvalidValue);
 }
 
 hipError_t hipDeviceGetByPCIBusId(int *Ordinal, const char *Id) {

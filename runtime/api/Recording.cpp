@@ -63,7 +63,7 @@ std::vector<Watched> buffersToWatch(const KernelLaunch &Work,
     size_t First = All.size();
     for (const loader::Symbol &Each : Module->symbols())
       if (Each.IsVariable && !Each.Name.starts_with("__hip_cuid_"))
-        Watch(record::stableName(Each.Name).str(), "variable",
+        Watch(stableSymbolName(Each.Name).str(), "variable",
               {Each.Address, Each.Size});
     // The order of addresses depends on the build.
     std::sort(All.begin() + First, All.end(),

@@ -12,6 +12,8 @@ using StreamTable = HandleTable<Stream, hipStream_t>;
 
 constexpr int LeastPriority = 1;
 constexpr int GreatestPriority = -1;
+/// hipEventRecordExternal and hipEventWaitExternal, which HIP 6.3 lacks.
+constexpr unsigned ExternalEvent = 1;
 
 struct NullStream {
   std::shared_ptr<Stream> Instance =
@@ -49,6 +51,12 @@ hipError_t findForWaiting(hipEvent_t Handle, Ticket &Reached) {
   Reached = Found->mark().Reached;
   return invalidateCaptureAt(Found->Captured) ? hipErrorCapturedEvent
                                               : hipSuccess;
+}
+
+hipError_t recordEvent(hipEvent_t Handle, hipStream_t Target, bool External) {
+  std::shared_ptr<Event> Found = global<EventTable>().find(Handle);
+  return result(Found ? enqueue(Target, EventRecord{Found, External})
+                      : hipErrorInvalidHandle);
 }
 
 hipError_t enqueueAccess(hipStream_t Handle, const ValueAccess &Work) {
@@ -146,6 +154,8 @@ hipError_t hipDeviceGetStreamPriorityRange(int *Least, int *Greatest) {
 }
 
 hipError_t hipStreamGetFlags(hipStream_t Handle, unsigned *Flags) {
+  if (!Handle)
+    return result(hipErrorInvalidValue);
   std::shared_ptr<Stream> Found = findStream(Handle);
   return Found ? answer(Flags, Found->Flags)
                : result(hipErrorContextIsDestroyed);
@@ -187,8 +197,10 @@ hipError_t hipStreamWaitEvent(hipStream_t Handle, hipEvent_t Awaited,
   std::shared_ptr<Event> Found = global<EventTable>().find(Awaited);
   if (!Found || !findStream(Handle))
     return result(hipErrorInvalidHandle);
-  return result(Flags ? hipErrorInvalidValue
-                      : enqueue(Handle, EventWait{Found}));
+  bool External = Flags == ExternalEvent && isCapturing(*findStream(Handle));
+  return result(Flags && !External
+                    ? hipErrorInvalidValue
+                    : enqueue(Handle, EventWait{Found, External}));
 }
 
 hipError_t hipStreamAddCallback(hipStream_t Handle,
@@ -256,15 +268,14 @@ hipError_t hipEventDestroy(hipEvent_t Handle) {
 }
 
 hipError_t hipEventRecord(hipEvent_t Handle, hipStream_t Target) {
-  std::shared_ptr<Event> Found = global<EventTable>().find(Handle);
-  return result(Found ? enqueue(Target, EventRecord{Found})
-                      : hipErrorInvalidHandle);
+  return recordEvent(Handle, Target, /*External=*/false);
 }
 
 hipError_t hipEventRecordWithFlags(hipEvent_t Handle, hipStream_t Target,
                                    unsigned Flags) {
-  return Flags > 1 ? result(hipErrorInvalidValue)
-                   : hipEventRecord(Handle, Target);
+  return Flags > ExternalEvent
+             ? result(hipErrorInvalidValue)
+             : recordEvent(Handle, Target, Flags == ExternalEvent);
 }
 
 hipError_t hipEventSynchronize(hipEvent_t Handle) {

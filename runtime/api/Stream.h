@@ -78,6 +78,9 @@ std::optional<hipError_t> capture(Stream &Target, const Operation &Work);
 /// Ends the capture that began in \p Target, or takes it out of another.
 void leaveCapture(Stream &Target);
 
+/// Whether a capture in progress is adding to \p Whole.
+bool isBeingCaptured(const Graph &Whole);
+
 /// Each of these tests whether a call is forbidden by a capture in progress, in
 /// which case it spoils the capture and returns true.
 bool invalidateAllCaptures();

@@ -2,6 +2,7 @@
 
 #include "runtime/api/Buffers.h"
 #include "runtime/api/Device.h"
+#include "runtime/api/Execute.h"
 #include "runtime/api/Operation.h"
 #include "runtime/api/Registry.h"
 #include "runtime/api/Unsupported.h"
@@ -78,6 +79,16 @@ template <typename T> void repeat(uint8_t *Start, size_t Count, T Value) {
     std::memcpy(Start + Index * sizeof(T), &Value, sizeof(T));
 }
 
+/// A graph may outlive a buffer, and so may work that waits in a stream.
+template <typename Kind>
+bool isStillValid(const Kind &Work, const std::string &Name) {
+  bool Valid = check(Work) == hipSuccess;
+  if (!Valid && !device().Options.NoChecks)
+    stopRun(sim::FaultKind::BadAccess,
+            "a " + Name + " in a graph or stream uses memory that was freed");
+  return Valid;
+}
+
 } // namespace
 
 Copy linearCopy(void *To, const void *From, size_t Size, hipMemcpyKind Kind) {
@@ -107,6 +118,19 @@ hipError_t copyFromSymbol(Copy &Out, void *To, const void *Symbol, size_t Size,
   hipError_t Code = findSymbolRange(Symbol, Offset, Size, From);
   Out = linearCopy(To, From, Size, Kind);
   return Code;
+}
+
+hipError_t checkVolumes(const Copy &Work) {
+  if (Work.srcArray || Work.dstArray)
+    return check(Work);
+  for (auto [Side, At] : {std::pair(Work.srcPtr, Work.srcPos),
+                          std::pair(Work.dstPtr, Work.dstPos)}) {
+    if (Side.pitch < Side.xsize)
+      return hipErrorInvalidPitchValue;
+    if (!Side.ptr || llvm::SaturatingAdd(At.x, Work.extent.width) > Side.pitch)
+      return hipErrorInvalidValue;
+  }
+  return hipSuccess;
 }
 
 hipError_t check(const Copy &Work) {
@@ -145,6 +169,8 @@ hipError_t check(const Fill &Work) {
 }
 
 void perform(const Copy &Work) {
+  if (!isStillValid(Work, "copy"))
+    return;
   auto Row = [](const hipPitchedPtr &Side, const hipPos &At, size_t Y,
                 size_t Z) {
     return static_cast<uint8_t *>(Side.ptr) +
@@ -157,8 +183,7 @@ void perform(const Copy &Work) {
 }
 
 void perform(const Fill &Work) {
-  // A graph may outlive the buffer, and must not dirty freed memory.
-  if (check(Work))
+  if (!isStillValid(Work, "memset"))
     return;
   for (size_t Y = 0; Work.width && Y < Work.height; ++Y) {
     uint8_t *Row = static_cast<uint8_t *>(Work.dst) + Y * Work.pitch;

@@ -20,7 +20,9 @@ struct Kernel : KernelMetadata {
   const void *Descriptor = nullptr;
 
   /// A specialised clone is called ORIGINAL.wavecc.VARIANT[.SUFFIX].
-  llvm::StringRef originalName() const { return splitName().first; }
+  llvm::StringRef originalName() const {
+    return stableSymbolName(splitName().first);
+  }
   llvm::StringRef variant() const {
     return splitName().second.split('.').first;
   }

@@ -29,10 +29,6 @@ static bool isInHostRange(uint64_t Word) {
          Word - 0x7fff'8000'0000 < 0x8000'0000;
 }
 
-StringRef stableName(StringRef Symbol) {
-  return Symbol.split(".static.").first.split(".intern.").first;
-}
-
 SnapshotReader::SnapshotReader(
     ArrayRef<std::shared_ptr<loader::Module>> Modules,
     const sim::DeviceMemory &Memory)
@@ -62,7 +58,7 @@ uint64_t SnapshotReader::canonical(uint64_t Word) const {
       continue;
     const loader::Symbol &Nearest = *std::prev(After);
     if (uint64_t Offset = Address - Nearest.Address; Offset < Nearest.Size)
-      return xxh3_64bits(stableName(Nearest.Name)) + Offset;
+      return xxh3_64bits(stableSymbolName(Nearest.Name)) + Offset;
   }
   return RuntimePointer;
 }

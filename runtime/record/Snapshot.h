@@ -9,10 +9,6 @@
 
 namespace wavecc::record {
 
-/// A symbol's name without the hash that sets apart the static variables of
-/// different translation units, which depends on the compiler's flags.
-llvm::StringRef stableName(llvm::StringRef Symbol);
-
 /// Reads buffers with each pointer that depends on the build, or on the host's
 /// layout, replaced. Pages that were never touched are not read.
 class SnapshotReader {

@@ -3,6 +3,7 @@
 #include "runtime/machine/Target.h"
 #include "runtime/record/Statistics.h"
 #include "runtime/run/Settings.h"
+#include "support/CodeObject.h"
 #include "support/OffloadBundle.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -14,6 +15,7 @@
 #include "llvm/Support/Program.h"
 
 #include <csignal>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
@@ -123,19 +125,46 @@ Settings settingsFromOptions(StringRef ProgramPath) {
   return Chosen;
 }
 
-/// The loader searches a DT_RPATH, unlike a DT_RUNPATH, before LD_LIBRARY_PATH.
-bool hasOverridingRpath(StringRef Path) {
+/// How a program asks for the HIP runtime.
+struct Linkage {
+  /// The simulator's own name, unless the program itself needs another.
+  std::string Soname = WAVECC_SIMULATOR_SONAME;
+  /// A DT_RPATH, unlike a DT_RUNPATH, is searched before LD_LIBRARY_PATH.
+  bool HasRpath = false;
+};
+
+/// Whatever cannot be read is left to the system's loader to judge.
+Linkage readLinkage(StringRef Path) {
+  Linkage Found;
   auto Contents = MemoryBuffer::getFile(Path, /*IsText=*/false,
                                         /*RequiresNullTerminator=*/false);
   if (!Contents || !(*Contents)->getBuffer().starts_with(ELF::ElfMagic))
-    return false;
-  auto File =
-      expectedToOptional(object::ELF64LEFile::create((*Contents)->getBuffer()));
+    return Found;
+  StringRef Bytes = (*Contents)->getBuffer();
+  if (isCodeObject(Bytes))
+    fail("'" + Path +
+             "' is a code object, not a program; a program loads it "
+             "with hipModuleLoad",
+         CannotRunStatus);
+  auto File = expectedToOptional(object::ELF64LEFile::create(Bytes));
   auto Entries =
       File ? expectedToOptional(File->dynamicEntries()) : std::nullopt;
-  return Entries && any_of(*Entries, [](const auto &Entry) {
-           return Entry.d_tag == ELF::DT_RPATH;
-         });
+  if (!Entries)
+    return Found;
+  StringRef Strings;
+  for (const auto &Entry : *Entries)
+    if (Entry.d_tag == ELF::DT_STRTAB)
+      if (auto Start = expectedToOptional(File->toMappedAddr(Entry.getPtr())))
+        Strings = Bytes.substr(*Start - File->base());
+  for (const auto &Entry : *Entries) {
+    Found.HasRpath |= Entry.d_tag == ELF::DT_RPATH;
+    if (Entry.d_tag != ELF::DT_NEEDED)
+      continue;
+    StringRef Name = Strings.substr(Entry.getVal()).split('\0').first;
+    if (Name.starts_with("libamdhip64.so."))
+      Found.Soname = Name;
+  }
+  return Found;
 }
 
 void prependToVariable(const char *Name, StringRef Item) {
@@ -150,12 +179,25 @@ void putSimulatorFirst(const char *Self, StringRef ProgramPath) {
       (sys::path::parent_path(sys::path::parent_path(Executable)) +
        "/lib/wavecc/sim")
           .str();
-  std::string Library = Directory + "/" WAVECC_SIMULATOR_SONAME;
-  if (!sys::fs::exists(Library))
-    fail("the simulator is missing: there is no '" + Library + "'");
+  std::string Own = Directory + "/" WAVECC_SIMULATOR_SONAME;
+  if (!sys::fs::exists(Own))
+    fail("the simulator is missing: there is no '" + Own + "'");
+  if (Directory.find_first_of(":;") != std::string::npos)
+    fail("the system's loader cannot search '" + Directory +
+         "', which has a colon or semicolon in it; move wavecc");
+  Linkage Program = readLinkage(ProgramPath);
+  if (!sys::fs::exists(Directory + "/" + Program.Soname))
+    fail("'" + ProgramPath + "' needs " + Program.Soname +
+             ", a version of HIP that the simulator does not stand in for; "
+             "build it with HIP 6 or 7",
+         CannotRunStatus);
   prependToVariable("LD_LIBRARY_PATH", Directory);
-  if (hasOverridingRpath(ProgramPath))
-    prependToVariable("LD_PRELOAD", Library);
+  if (!Program.HasRpath)
+    return;
+  // LD_PRELOAD is split at spaces. The program inherits this descriptor.
+  if (StringRef(Directory).contains(' '))
+    Directory = "/proc/self/fd/" + itostr(open(Directory.c_str(), O_PATH));
+  prependToVariable("LD_PRELOAD", Directory + "/" + Program.Soname);
 }
 
 std::string findProgram() {

@@ -101,6 +101,22 @@ void limits() {
   EQUAL(hipLaunchKernel(Out, 1, 1, nullptr), hipErrorInvalidDeviceFunction);
   EQUAL(hipLaunchKernel(reinterpret_cast<void *>(add), 1, 1, nullptr),
         hipErrorInvalidValue);
+  int Amount = 1;
+  void *Arguments[] = {&Out, &Amount};
+  hipFunction_t Function;
+  OK(hipGetFuncBySymbol(&Function, reinterpret_cast<void *>(add)));
+  EQUAL(hipModuleLaunchKernel(Function, 1, 65537, 1, 1, 1, 1, 0, nullptr,
+                              Arguments, nullptr),
+        hipErrorInvalidValue);
+  EQUAL(hipModuleLaunchCooperativeKernel(nullptr, 1, 1, 1, 1, 1, 1, 0, nullptr,
+                                         Arguments),
+        hipErrorInvalidResourceHandle);
+  hipEvent_t Gone;
+  OK(hipEventCreate(&Gone));
+  OK(hipEventDestroy(Gone));
+  EQUAL(hipExtLaunchKernel(reinterpret_cast<void *>(add), 1, 1, Arguments, 0,
+                           nullptr, nullptr, Gone, 0),
+        hipErrorInvalidValue);
   EQUAL(fetch(Out), 0);
 
   reverse<<<1, 64, 256>>>(Out);
@@ -116,6 +132,8 @@ void limits() {
   EQUAL(Blocks, 8);
   OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&Blocks, reverse, 64, 65536));
   EQUAL(Blocks, 0);
+  OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&Blocks, add, 64, 20000));
+  EQUAL(Blocks, 3);
   OK(hipOccupancyMaxPotentialBlockSize(&Blocks, &Threads, reverse));
   EQUAL(Threads, 64);
 }

@@ -33,6 +33,10 @@ void deviceQueries() {
   EQUAL(hipDeviceGetAttribute(&Value, hipDeviceAttribute_t(5000), 0),
         hipErrorInvalidValue);
   EQUAL(hipGetDeviceProperties(&Properties, 1), hipErrorInvalidDevice);
+  char BusId[13];
+  EQUAL(hipDeviceGetPCIBusId(BusId, 12, 0), hipErrorInvalidValue);
+  OK(hipDeviceGetPCIBusId(BusId, 13, 0));
+  OK(hipDeviceGetByPCIBusId(&Value, BusId));
   size_t Limit;
   OK(hipDeviceSetLimit(hipLimitStackSize, 2001));
   OK(hipDeviceGetLimit(&Limit, hipLimitStackSize));
@@ -113,7 +117,23 @@ void hostVisibleMemory() {
   OK(hipMemRangeGetAttribute(
       &Location, 4, hipMemRangeAttributeLastPrefetchLocation, Managed, 16));
   EQUAL(Location, hipCpuDeviceId);
+  EQUAL(hipMemAdvise(Managed, 16, hipMemoryAdvise(50), 0),
+        hipErrorInvalidValue);
+  OK(hipStreamAttachMemAsync(nullptr, Managed, 0, hipMemAttachGlobal));
+  EQUAL(hipStreamAttachMemAsync(nullptr, Managed, 0, hipMemAttachSingle),
+        hipErrorInvalidValue);
+  EQUAL(hipStreamAttachMemAsync(nullptr, Managed, 8, hipMemAttachGlobal),
+        hipErrorInvalidValue);
+  unsigned Synchronous = 1;
+  OK(hipPointerSetAttribute(&Synchronous, HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS,
+                            Managed));
+  void *Refused;
+  EQUAL(hipHostAlloc(&Refused, 4, hipHostMallocCoherent), hipErrorInvalidValue);
+  EQUAL(hipExtMallocWithFlags(&Refused, 4, hipMallocSignalMemory),
+        hipErrorInvalidValue);
   OK(hipHostUnregister(Own));
+  OK(hipMemPrefetchAsync(Own, 16, hipCpuDeviceId));
+  EQUAL(hipMemPrefetchAsync(Own, 16, 0), hipErrorNotSupported);
   EQUAL(hipHostUnregister(Own), hipErrorHostMemoryNotRegistered);
 }
 
@@ -141,6 +161,10 @@ void pitchedMemory() {
   EQUAL(All[1][3][0], 0);
   Copy.dstPos.z = 2;
   EQUAL(hipMemcpy3D(&Copy), hipErrorInvalidValue);
+  Copy.dstPos = {254, 0, 0};
+  EQUAL(hipMemcpy3D(&Copy), hipErrorInvalidValue);
+  Copy.srcPtr.xsize = 4;
+  EQUAL(hipMemcpy3D(&Copy), hipErrorInvalidPitchValue);
 
   auto *Words = deviceArray<unsigned>(2);
   OK(hipMemsetD32(Words, 0x01020304, 2));

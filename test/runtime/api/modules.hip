@@ -22,6 +22,9 @@
 // TARGET: there is no device code for gfx90a, only for gfx1100, gfx942:xnack-
 // TARGET: hipModuleLoad({{.*}}) is 209
 
+// RUN: not wavecc-run %t.hsaco 2>&1 | FileCheck %s --check-prefix=DIRECT
+// DIRECT: is a code object, not a program
+
 // RUN: wavecc-run %t damage %t.hsaco 2>/dev/null
 // RUN: wavecc-run %t damage %t.bundle 2>/dev/null
 // RUN: wavecc-run %t damage %t.compressed 2>/dev/null
@@ -105,6 +108,10 @@ void damage(const char *Path, int Rounds) {
   Image.resize(
       std::fread(Image.data(), 1, Image.size(), std::fopen(Path, "rb")));
   OK(loadGuarded(Image, Image.size()));
+  // An image that is embedded as bytes has no alignment.
+  std::vector<char> Padded = Image;
+  Padded.push_back(0);
+  OK(loadGuarded(Padded, Padded.size()));
   for (size_t Size = 0; Size < Image.size(); Size += Size < 128 ? 1 : 61)
     EQUAL(loadGuarded(Image, Size), hipErrorInvalidImage);
 

@@ -4,6 +4,8 @@
 // RUN: wavecc-run %t | FileCheck %s
 // RUN: not wavecc-run %t hang 2>&1 | FileCheck %s --check-prefix=HANG
 // HANG: wavecc-run: error: deadlock
+// RUN: not wavecc-run %t stale graph 2>&1 | FileCheck %s --check-prefix=STALE
+// STALE: wavecc-run: error: a copy in a graph or stream uses memory that was freed
 
 #include <hip/hip_runtime.h>
 
@@ -50,6 +52,8 @@ void handles() {
   EQUAL(hipEventElapsedTime(&Elapsed, Timed, Untimed), hipErrorInvalidHandle);
   OK(hipStreamDestroy(Stream));
   EQUAL(hipStreamSynchronize(Stream), hipErrorContextIsDestroyed);
+  unsigned Flags;
+  EQUAL(hipStreamGetFlags(nullptr, &Flags), hipErrorInvalidValue);
   EQUAL(hipStreamDestroy(nullptr), hipErrorInvalidHandle);
   OK(hipEventDestroy(Timed));
   EQUAL(hipEventRecord(Timed), hipErrorInvalidHandle);
@@ -183,6 +187,45 @@ void spoiledCaptures() {
   EQUAL(fetch(Number), 0);
 }
 
+void externalEvents() {
+  hipStream_t Origin = makeStream();
+  hipEvent_t Start = makeEvent(), Stop = makeEvent();
+  EQUAL(hipStreamWaitEvent(Origin, Start, hipEventWaitExternal),
+        hipErrorInvalidValue);
+  OK(hipStreamBeginCapture(Origin, hipStreamCaptureModeGlobal));
+  OK(hipEventRecordWithFlags(Start, Origin, hipEventRecordExternal));
+  OK(hipStreamWaitEvent(Origin, Start, hipEventWaitExternal));
+  OK(hipEventRecordWithFlags(Stop, Origin, hipEventRecordExternal));
+
+  hipStreamCaptureStatus Status;
+  const hipGraphNode_t *Last;
+  size_t Nodes;
+  OK(hipStreamGetCaptureInfo_v2(Origin, &Status, nullptr, nullptr, &Last,
+                                &Nodes));
+  EQUAL(hipGraphDestroyNode(*Last), hipErrorStreamCaptureUnsupported);
+
+  hipGraph_t Graph;
+  OK(hipStreamEndCapture(Origin, &Graph));
+  OK(hipGraphGetNodes(Graph, nullptr, &Nodes));
+  EQUAL(Nodes, 3);
+  float Elapsed;
+  EQUAL(hipEventElapsedTime(&Elapsed, Start, Stop), hipErrorInvalidHandle);
+  OK(hipGraphLaunch(instantiate(Graph), Origin));
+  OK(hipEventSynchronize(Stop));
+  OK(hipEventElapsedTime(&Elapsed, Start, Stop));
+}
+
+void graphOutlivesBuffer() {
+  int *Gone = deviceArray<int>(1), Value = 1;
+  hipGraph_t Graph;
+  hipGraphNode_t Copy;
+  OK(hipGraphCreate(&Graph, 0));
+  OK(hipGraphAddMemcpyNode1D(&Copy, Graph, nullptr, 0, Gone, &Value, 4,
+                             hipMemcpyHostToDevice));
+  OK(hipFree(Gone));
+  OK(hipGraphLaunch(instantiate(Graph), nullptr));
+}
+
 void explicitGraph() {
   int *Number = deviceArray<int>(1), Digit = 3;
   void *Arguments[] = {&Number, &Digit};
@@ -221,7 +264,9 @@ void explicitGraph() {
 }
 
 int main(int Count, char **) {
-  if (Count > 1) {
+  if (Count == 3)
+    graphOutlivesBuffer();
+  if (Count == 2) {
     OK(hipStreamWaitValue32(nullptr, pinnedInt(), 1, hipStreamWaitValueEq));
     OK(hipDeviceSynchronize());
   }
@@ -231,6 +276,7 @@ int main(int Count, char **) {
   callbackWaitsForHost();
   captureWithFork();
   spoiledCaptures();
+  externalEvents();
   explicitGraph();
   // CHECK: done
   std::puts("done");
