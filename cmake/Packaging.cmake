@@ -22,5 +22,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(llvm ${LLVM_VERSION_MAJOR})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "clang-${llvm}, clang-tools-${llvm}, lld-${llvm}, llvm-${llvm}, g++")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libclang-rt-${llvm}-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+  "libclang-rt-${llvm}-dev, libomp-${llvm}-dev")
 include(CPack)

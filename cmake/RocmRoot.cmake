@@ -12,13 +12,16 @@ endfunction()
 foreach(name hipcc hipconfig hipcc_cmake_linker_helper amdclang amdclang++)
   link_in_root(bin/${name} ../../../../bin/wavecc)
 endforeach()
-foreach(name clang clang++ amdclang amdclang++)
+foreach(name clang clang++ amdclang amdclang++ clang-offload-bundler)
   link_in_root(llvm/bin/${name} ../../../../../bin/wavecc)
 endforeach()
-foreach(name amdgpu-arch clang-offload-bundler ld.lld llc lld llvm-ar llvm-as
-    llvm-dis llvm-link llvm-mc llvm-nm llvm-objcopy llvm-objdump llvm-ranlib
-    llvm-readelf llvm-strip opt)
+foreach(name amdgpu-arch ld.lld llc lld llvm-ar llvm-as llvm-dis llvm-link
+    llvm-mc llvm-nm llvm-objcopy llvm-objdump llvm-ranlib llvm-readelf
+    llvm-readobj llvm-strip offload-arch opt)
   link_in_root(llvm/bin/${name} ${LLVM_TOOLS_BINARY_DIR}/${name})
+endforeach()
+foreach(name amdgpu-arch offload-arch)
+  link_in_root(bin/${name} ../llvm/bin/${name})
 endforeach()
 link_in_root(lib/llvm ../llvm)
 link_in_root(cmake lib/cmake/hip)

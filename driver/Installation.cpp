@@ -11,6 +11,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Object/ELFObjectFile.h"
+#include "llvm/Option/OptTable.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Triple.h"
@@ -91,6 +92,20 @@ std::string homeFolder() {
 
 bool isInRoot(StringRef Path, StringRef Name) {
   return sys::fs::equivalent(Path, joinPath(homeFolder(), "rocm/" + Name));
+}
+
+/// If \p Path is in the folder \p Name of the ROCm-shaped root, the same file
+/// in
+/// \p Folder. Empty if there is none.
+std::string counterpart(StringRef Path, StringRef Name, StringRef Folder) {
+  for (StringRef Head = Path; !Head.empty();
+       Head = sys::path::parent_path(Head)) {
+    if (!isInRoot(Head, Name))
+      continue;
+    std::string Same = (Folder + Path.substr(Head.size())).str();
+    return sys::fs::exists(Same) ? Same : "";
+  }
+  return "";
 }
 
 /// The first of \p Settings that is set. Each is a value and its name. The
@@ -333,11 +348,23 @@ void resolveRootPaths(CommandLine &Line, const Installation &Found) {
     return;
   for (Argument &A : Line.Arguments) {
     bool IsInclude = A.Id == OPT_I || A.Id == OPT_isystem;
-    if ((!IsInclude && A.Id != OPT_L) ||
-        !isInRoot(A.Values.front(), IsInclude ? "include" : "lib"))
+    if (!IsInclude && A.Id != OPT_L && A.Id != OPT_INPUT)
       continue;
-    A.Values = {IsInclude ? Found.includeFolder() : Found.Runtime.Path};
-    A.Words = {IsInclude ? "-I" : "-L", A.Values.front()};
+    std::string Path =
+        IsInclude
+            ? counterpart(A.Values.front(), "include", Found.includeFolder())
+            : counterpart(A.Values.front(), "lib", Found.Runtime.Path);
+    if (Path.empty())
+      continue;
+    // Clang ignores -I for a system folder, but -isystem would reorder it.
+    if (Path == Found.includeFolder())
+      A.Id = OPT_I;
+    A.Values = {Path};
+    A.Words = {Path};
+    if (A.Id != OPT_INPUT)
+      A.Words.insert(
+          A.Words.begin(),
+          clang::getDriverOptTable().getOptionPrefixedName(A.Id).str());
   }
 }
 
@@ -356,8 +383,11 @@ Error checkPlugin(const Installation &Found) {
   return failure("the plugin was built for LLVM " + BuiltFor->getAsString() +
                  ", but " + Found.Clang.Path + " (" + Found.Clang.Reason +
                  ") is version " + Found.ClangVersion.getAsString() +
-                 "; rebuild wavecc, set HIP_CLANG_PATH to a Clang " +
-                 majorMinor(*BuiltFor) + ", or pass -fno-wavecc");
+                 "; rebuild wavecc, pass -fno-wavecc, or " +
+                 (variable("HIP_CLANG_PATH").empty()
+                      ? "install Clang "
+                      : "unset HIP_CLANG_PATH to use Clang ") +
+                 majorMinor(*BuiltFor));
 }
 
 } // namespace wavecc

@@ -1,9 +1,10 @@
 //===- Main.cpp - wavecc, the compiler driver -----------------------------===//
 //
 // The ROCm-shaped root links several names to this one program: hipcc,
-// hipconfig, clang, clang++ and FindHIP's linker helper.
+// hipconfig, clang, clang++, the bundler and FindHIP's linker helper.
 //===----------------------------------------------------------------------===//
 
+#include "driver/Bundler.h"
 #include "driver/Queries.h"
 #include "driver/cache/Store.h"
 #include "driver/jobs/Runner.h"
@@ -57,6 +58,8 @@ static Expected<int> runAs(StringRef Name, ArrayRef<const char *> Words,
                            Scratch &Temporary) {
   if (Name == "hipconfig")
     return statusOf(answerHipconfig(Words));
+  if (Name == "clang-offload-bundler")
+    return runBundler(Words);
   // FindHIP passes the folder of the compiler first, unless it knows none.
   if (Name == "hipcc_cmake_linker_helper" && !Words.empty() &&
       sys::fs::is_directory(Words.front()))

@@ -6,6 +6,7 @@
 #include "support/OffloadBundle.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/WithColor.h"
 #include "llvm/TargetParser/TargetParser.h"
 
 #include <map>
@@ -31,12 +32,19 @@ unsigned attributesOf(StringRef Target) {
       AMDGPU::parseArchAMDGCN(processorOf(Target)));
 }
 
+bool isRetired(StringRef Target) {
+  return is_contained({"gfx940", "gfx941"}, processorOf(Target));
+}
+
 /// Checks \p Target, and puts its features in Clang's order.
 Expected<std::string> checkTarget(StringRef Target, const CommandLine &Line,
                                   const Installation &Found) {
   StringRef List = "'wavecc --wavecc-info' lists the targets";
   StringRef Processor = processorOf(Target);
   AMDGPU::GPUKind Kind = AMDGPU::parseArchAMDGCN(Processor);
+  if (isRetired(Processor))
+    return failure("Clang no longer supports " + Processor +
+                   ", a forerunner of gfx942; use --offload-arch=gfx942");
   if (Kind == AMDGPU::GK_NONE) {
     std::vector<std::string> Known = supportedProcessors(Found);
     StringRef Nearest = nearestWord(Processor.lower(), Known, 1);
@@ -75,8 +83,19 @@ Expected<TargetSet> readTargets(StringRef List, const CommandLine &Line,
                                 const Installation &Found) {
   SmallVector<StringRef> Names;
   SplitString(List, Names, ",; \r\n");
+  // Projects written for ROCm 6 list all three.
+  bool HasSuccessor =
+      List.contains("gfx942") ||
+      any_of(Line.all(OPT_offload_arch_EQ), [](const Argument &A) {
+        return StringRef(A.Words.front()).contains("gfx942");
+      });
   TargetSet Targets;
   for (StringRef Name : Names) {
+    if (isRetired(Name) && HasSuccessor) {
+      WithColor::warning(errs(), "wavecc")
+          << "leaving out " << Name << ", which Clang no longer supports\n";
+      continue;
+    }
     if (Name == "native") {
       Expected<TargetSet> Installed = installedTargets(Line, Found);
       if (!Installed)

@@ -28,6 +28,8 @@ struct Context {
   const CommandLine &Line;
   const Installation &Found;
   Scratch &Temporary;
+  /// A copy of standard input, if a source comes from there.
+  std::string Input;
 };
 
 struct Task {
@@ -41,9 +43,10 @@ struct Task {
   bool isRunning() const { return Child && !Status; }
 };
 
-/// Leaves /dev/null and the like alone.
+/// Leaves /dev/null, /dev/stdout and the like alone.
 void removeOutput(StringRef Path) {
-  if (Path != "-" && sys::fs::is_regular_file(Path))
+  if (Path != "-" && sys::fs::get_file_type(Path, /*Follow=*/false) ==
+                         sys::fs::file_type::regular_file)
     consumeError(errorCodeToError(sys::fs::remove(Path)));
 }
 
@@ -72,8 +75,9 @@ std::vector<Task> makeTasks(std::vector<Job> Jobs, const Context &C) {
     if (Next.Frontend && AddColours)
       Next.Frontend->Arguments.push_back(
           {OPT_fcolor_diagnostics, {"-fcolor-diagnostics"}});
-    Task New{std::move(Next),
-             {C.Temporary.newFile(".out"), C.Temporary.newFile(".err")}};
+    Task New{
+        std::move(Next),
+        {C.Temporary.newFile(".out"), C.Temporary.newFile(".err"), C.Input}};
     for (auto [Index, Earlier] : enumerate(Tasks))
       if (mustFollow(New.What, Earlier.What))
         New.After.push_back(Index);
@@ -228,7 +232,7 @@ Expected<int> runStep(const Step &Next, StringRef Output, const Context &C) {
   }
 
   std::string Before = stampOf(Output);
-  Expected<Exit> Ended = run(*Words);
+  Expected<Exit> Ended = run(*Words, {.In = C.Input});
   if (!Ended)
     return Ended.takeError();
   if (Ended->Status > 128 && stampOf(Output) != Before)
@@ -236,14 +240,32 @@ Expected<int> runStep(const Step &Next, StringRef Output, const Context &C) {
   return Ended->Status;
 }
 
+/// A child does the reading, so that an interrupt can end it.
+Error copyStandardInput(const std::string &Path) {
+  Expected<Exit> Ended = run({"cat"}, {.Out = Path});
+  if (!Ended)
+    return Ended.takeError();
+  return Ended->Status == 0 || wasInterrupted()
+             ? Error::success()
+             : failure("cannot read the standard input");
+}
+
 } // namespace
 
 Expected<int> runPlan(const Plan &Planned, const CommandLine &Line,
                       const Installation &Found, Scratch &Temporary) {
   setenv(DisableVariable.str().c_str(), Planned.DisabledInLink.c_str(), 1);
+  Context C{Line, Found, Temporary};
+  // A HIP source is read once for each target and once for the host.
+  if (any_of(Line.inputs(), [](const Argument &A) {
+        return A.isHip() && A.Values.front() == "-";
+      })) {
+    C.Input = Temporary.newFile(".in");
+    if (Error E = copyStandardInput(C.Input))
+      return E;
+  }
   for (const Step &Next : Planned.Steps) {
-    Expected<int> Status =
-        runStep(Next, Planned.Output, {Line, Found, Temporary});
+    Expected<int> Status = runStep(Next, Planned.Output, C);
     if (!Status || *Status != 0)
       return Status;
   }

@@ -78,8 +78,34 @@ Command builtinsLibrary(const Context &C) {
   return {"-Xlinker", Path};
 }
 
+/// Projects pass these to every compile. Clang 22 applies them to device code
+/// too, which has no support for them.
+void keepFromDevice(Command &Flags, const CommandLine &Line) {
+  auto Undo = [&](OptionIds Ids, const Command &Opposites) {
+    if (Line.has(Ids))
+      for (const std::string &Opposite : Opposites)
+        add(Flags, {"-Xarch_device", Opposite});
+  };
+  // --coverage has no opposite, but what it stands for has.
+  if (Line.has({OPT_coverage}))
+    add(Flags, {"-fprofile-arcs", "-ftest-coverage"});
+  Undo({OPT_coverage, OPT_fprofile_arcs, OPT_ftest_coverage},
+       {"-fno-profile-arcs", "-fno-test-coverage"});
+  Undo({OPT_fprofile_instr_generate, OPT_fprofile_instr_generate_EQ},
+       {"-fno-profile-instr-generate", "-fno-coverage-mapping"});
+  Undo({OPT_fprofile_generate, OPT_fprofile_generate_EQ},
+       {"-fno-profile-generate"});
+  Undo({OPT_fcf_protection_EQ}, {"-fcf-protection=none"});
+}
+
 Command hipOverrides(const Context &C) {
   Command Flags = sdkFlags(C.Found);
+  if (C.Line.hasHipSources())
+    keepFromDevice(Flags, C.Line);
+  // Clang cannot link relocatable device code to host code that is bitcode.
+  if (C.Line.hasHipSources() && C.isRelocatable() && !C.links() &&
+      C.Line.has({OPT_flto_EQ}))
+    Flags.push_back("-fno-lto");
   add(Flags, launcherFlags(C.Line, C.Found));
   if (C.Line.Genco) {
     Flags.push_back("--offload-device-only");
@@ -114,12 +140,21 @@ bool needsClangsDriver(const CommandLine &Line) {
                    OPT_working_directory, OPT_dumpversion, OPT_dumpmachine}) ||
          any_of(Line.Arguments, [](const Argument &A) {
            StringRef Word = A.Words.front();
-           return Word == "-" || Word.starts_with("-ccc-") ||
+           return Word.starts_with("-ccc-") ||
                   Word.ltrim('-').starts_with("print-");
          });
 }
 
+/// In a job, whose streams are held back in files, /dev/stdout is such a file.
+bool namesOwnStream(StringRef Output) {
+  return Output != "/dev/null" &&
+         (sys::fs::equivalent(Output, "/proc/self/fd/1") ||
+          sys::fs::equivalent(Output, "/proc/self/fd/2"));
+}
+
 bool allowsSplitting(const Context &C) {
+  if (namesOwnStream(C.Line.value(OPT_o)))
+    return false;
   // For a relocatable link, Clang writes input files of its own while it plans.
   return !needsClangsDriver(C.Line) && !(C.links() && C.isRelocatable());
 }
@@ -135,7 +170,10 @@ Step hipStep(const Context &C) {
     return {Words};
   }
   addQuietly(Words, hipDefaults(C));
-  addUserArguments(Words, C.Line);
+  if (C.Line.hasHipSources())
+    addUserArguments(Words, C.Line, {OPT_coverage});
+  else
+    addUserArguments(Words, C.Line);
   addQuietly(Words, hipOverrides(C));
   return {Words, C.Line.hasHipSources() && allowsSplitting(C)};
 }

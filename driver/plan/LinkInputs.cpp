@@ -13,7 +13,9 @@
 #include "llvm/Object/Archive.h"
 #include "llvm/Object/ELFObjectFile.h"
 #include "llvm/Object/OffloadBinary.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 using namespace clang::options;
@@ -88,9 +90,11 @@ void inspectFile(StringRef Path, LinkInputs &Inputs) {
 }
 
 /// The file that -l \p Name finds in \p Folders, or empty.
-std::string findLibrary(StringRef Name, ArrayRef<StringRef> Folders) {
-  std::vector<std::string> Files = {("lib" + Name + ".so").str(),
-                                    ("lib" + Name + ".a").str()};
+std::string findLibrary(StringRef Name, ArrayRef<StringRef> Folders,
+                        bool OnlyStatic) {
+  std::vector<std::string> Files = {("lib" + Name + ".a").str()};
+  if (!OnlyStatic)
+    Files.insert(Files.begin(), ("lib" + Name + ".so").str());
   if (Name.consume_front(":"))
     Files = {Name.str()};
   for (StringRef Folder : Folders)
@@ -98,6 +102,36 @@ std::string findLibrary(StringRef Name, ArrayRef<StringRef> Folders) {
       if (sys::fs::exists(joinPath(Folder, File)))
         return joinPath(Folder, File);
   return "";
+}
+
+/// The libraries that the linker will open, however they are named to it.
+std::vector<std::string> linkersLibraries(const CommandLine &Line,
+                                          SmallVector<StringRef> Folders) {
+  BumpPtrAllocator Allocator;
+  StringSaver Saver(Allocator);
+  SmallVector<const char *> Words;
+  for (const Argument &A : Line.Arguments)
+    if (is_contained({OPT_l, OPT_Wl_COMMA, OPT_Xlinker}, A.Id))
+      for (const std::string &Value : A.Values)
+        Words.push_back(Saver.save((A.Id == OPT_l ? "-l" : "") + Value).data());
+  consumeError(cl::ExpansionContext(Allocator, cl::TokenizeGNUCommandLine)
+                   .expandResponseFiles(Words));
+  for (auto [Index, Text] : enumerate(Words))
+    if (StringRef Word = Text; Word.consume_front("-L"))
+      Folders.push_back(
+          Word.empty() && Index + 1 < Words.size() ? Words[Index + 1] : Word);
+
+  std::vector<std::string> Libraries;
+  bool OnlyStatic = false;
+  for (StringRef Word : Words) {
+    if (Word == "-Bstatic" || Word == "-Bdynamic")
+      OnlyStatic = Word == "-Bstatic";
+    else if (Word.consume_front("-l"))
+      Libraries.push_back(findLibrary(Word, Folders, OnlyStatic));
+    else if (Word.ends_with(".a"))
+      Libraries.push_back(Word.str());
+  }
+  return Libraries;
 }
 
 bool hasCodeFor(const UnlinkedObject &Object, StringRef Target) {
@@ -127,23 +161,14 @@ LinkInputs inspectLinkInputs(const CommandLine &Line) {
     return Inputs.Relocatable.size() > Before;
   };
 
-  std::vector<std::string> Others;
-  for (const Argument &A : Line.Arguments) {
-    if (A.Id == OPT_INPUT && !A.IsSource) {
-      Inspect(A.Values.front());
-    } else if (A.Id == OPT_l) {
-      Inspect(findLibrary(A.Values.front(), Folders));
-    } else if (A.Id == OPT_Wl_COMMA || A.Id == OPT_Xlinker) {
-      for (StringRef Word : A.Values) {
-        if (Word.consume_front("-l"))
-          Others.push_back(findLibrary(Word, Folders));
-        else if (Word.ends_with(".a"))
-          Others.push_back(Word.str());
-      }
-    }
-  }
-  for (const std::string &Path : Others)
-    if (Inspect(Path))
+  for (const Argument &Input : Line.inputs())
+    if (!Input.IsSource)
+      Inspect(Input.Values.front());
+  std::set<std::string> ClangFinds;
+  for (const Argument &A : Line.all(OPT_l))
+    ClangFinds.insert(findLibrary(A.Values.front(), Folders, true));
+  for (const std::string &Path : linkersLibraries(Line, Folders))
+    if (Inspect(Path) && !ClangFinds.contains(Path))
       Inputs.HiddenArchives.insert(Path);
   return Inputs;
 }

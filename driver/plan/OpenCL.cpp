@@ -88,6 +88,19 @@ Step openCLStep(const Context &C, StringRef Target, StringRef Output) {
   return clangStep(C, Target, Output, More);
 }
 
+/// Clang would name the dependency file and its rule after a part of the
+/// bundle.
+void nameDependencies(CommandLine &Line, StringRef Output) {
+  if (!Line.has({OPT_MD, OPT_MMD}))
+    return;
+  SmallString<128> List(Output);
+  sys::path::replace_extension(List, "d");
+  if (!Line.has({OPT_MF}))
+    Line.Arguments.push_back({OPT_MF, {"-MF", std::string(List)}});
+  if (!Line.has({OPT_MT, OPT_MQ}))
+    Line.Arguments.push_back({OPT_MQ, {"-MQ", Output.str()}});
+}
+
 } // namespace
 
 Expected<std::vector<Step>> openCLSteps(const Context &C, StringRef Output,
@@ -103,6 +116,8 @@ Expected<std::vector<Step>> openCLSteps(const Context &C, StringRef Output,
                    join(C.Targets, ", ") +
                    " are given; use a command for each");
 
+  CommandLine Line = C.Line;
+  nameDependencies(Line, Output);
   std::vector<Step> Steps;
   std::string Entries = "-targets=host-x86_64-unknown-linux-gnu";
   Command Bundle = {C.Found.tool("clang-offload-bundler"), "-type=o",
@@ -110,7 +125,7 @@ Expected<std::vector<Step>> openCLSteps(const Context &C, StringRef Output,
                     "-input=/dev/null"};
   for (const std::string &Target : C.Targets) {
     std::string Part = joinPath(Scratch, Twine(Steps.size()) + ".hsaco");
-    Steps.push_back(openCLStep(C, Target, Part));
+    Steps.push_back(openCLStep({Line, C.Found}, Target, Part));
     Entries += (",hipv4-" + DeviceTriple + "--" + Target).str();
     Bundle.push_back("-input=" + Part);
   }

@@ -52,6 +52,12 @@ Expected<TargetSet> chooseTargets(const Context &C) {
 
 Expected<Plan> makePlan(const CommandLine &Line, const Installation &Found,
                         StringRef Scratch) {
+  for (const Argument &Input : Line.inputs())
+    if (Input.IsSource && sys::fs::is_regular_file(Input.Values.front()) &&
+        sys::fs::equivalent(Input.Values.front(), Line.value(OPT_o)))
+      return failure("the output would overwrite the source '" +
+                     Input.Values.front() + "'; give -o another name");
+
   Context C{Line, Found};
   if (C.links())
     C.Inputs = inspectLinkInputs(Line);

@@ -22,7 +22,7 @@
 // RUN: echo 'void missing(void) { printf("other"); }' > other.cl
 // RUN: wavecc %s other.cl -DMISSING --offload-arch=gfx942 %{linked}
 
-// RUN: wavecc %s --offload-arch=gfx942,gfx1100 -o bundle
+// RUN: wavecc %s --offload-arch=gfx942,gfx1100 -MMD -o bundle && grep -A1 '^bundle:' bundle.d | grep opencl.cl
 // RUN: clang-offload-bundler -list -type=o -input=bundle | FileCheck %s --check-prefix=BUNDLE
 // BUNDLE-DAG: --gfx942
 // BUNDLE-DAG: --gfx1100

@@ -25,6 +25,12 @@
 // ELF: DYN (Shared object file)
 // ELF: AMDGPU
 
+// The root's bundler takes entries as ROCm 6 spells them.
+// RUN: %rocm/llvm/bin/clang-offload-bundler -type=o -input=/dev/null -input=elf -output=by-hand \
+// RUN:   -targets=host-x86_64-unknown-linux,hipv4-amdgcn-amd-amdhsa-gfx942
+// RUN: clang-offload-bundler -type=o -unbundle -input=by-hand -output=back -targets=hipv4-amdgcn-amd-amdhsa--gfx942
+// RUN: cmp elf back
+
 // Running the targets side by side changes nothing.
 // RUN: wavecc %bare -c %s --offload-arch=gfx942,gfx1100 -o a.o -parallel-jobs=1 && mv a.o serial.o
 // RUN: wavecc %bare -c %s --offload-arch=gfx942,gfx1100 -o a.o -parallel-jobs=2 && cmp a.o serial.o

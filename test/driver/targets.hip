@@ -22,6 +22,10 @@
 // RUN: wavecc -### -c %s --wavecc-default-targets=gfx908 %{cpus} | grep -x 'cpus: gfx908'
 // RUN: wavecc -### -c %s --wavecc-default-targets=gfx908 --offload-arch=gfx942 %{cpus} | grep -x 'cpus: gfx942'
 
+// Lists written for ROCm 6 name two forerunners of gfx942.
+// RUN: wavecc -### -c %s --offload-arch=gfx940 --offload-arch=gfx941:xnack-,gfx942 %{cpus} | grep -x 'cpus: gfx942'
+// RUN: not wavecc -c %s --offload-arch=gfx940 2>&1 | grep 'no longer supports gfx940.*--offload-arch=gfx942'
+
 // RUN: printf '#!/bin/sh\necho gfx1100; echo gfx1100; echo gfx90a\n' > gpus && chmod +x gpus
 // RUN: wavecc -### -c %s --offload-arch-tool=./gpus %{cpus} | grep -x 'cpus: gfx1100 gfx90a'
 // RUN: wavecc -### -c %s --offload-arch-tool=./gpus --offload-arch=native %{cpus} | grep -x 'cpus: gfx1100 gfx90a'

@@ -21,6 +21,10 @@ if(WAVECC_HAS_ROCM AND EXISTS "${WAVECC_RUNTIME_DIR}/cmake/hip/hip-config.cmake"
   endif()
   unset(_wavecc_describes)
 elseif(NOT TARGET hip::device)
+  # Projects link to Threads::Threads because ROCm's package happens to find it.
+  if(CMAKE_C_COMPILER_LOADED OR CMAKE_CXX_COMPILER_LOADED)
+    find_package(Threads QUIET)
+  endif()
   _wavecc_add_runtime(hip::amdhip64)
   add_library(hip::host INTERFACE IMPORTED)
   set_target_properties(hip::host PROPERTIES
@@ -44,6 +48,11 @@ elseif(NOT TARGET hip::device)
   _wavecc_describe_sdk(hip::device CXX)
 endif()
 
+if(NOT DEFINED ROCM_PATH)
+  set(ROCM_PATH "${WAVECC_ROCM_ROOT}")
+endif()
+set(GPU_BUILD_TARGETS "${GPU_TARGETS}")
+set(HIP_CLANG_ROOT "${WAVECC_ROCM_ROOT}/llvm")
 set(HIP_PLATFORM amd)
 set(HIP_COMPILER clang)
 set(HIP_RUNTIME rocclr)

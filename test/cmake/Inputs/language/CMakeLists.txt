@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
 project(language LANGUAGES HIP)
+if(NOT hip-lang_VERSION VERSION_GREATER_EQUAL 6.3)
+  message(FATAL_ERROR "The HIP version is '${hip-lang_VERSION}'")
+endif()
 
 add_compile_options(-fgpu-rdc)
 add_library(scale STATIC ../common/scale.hip)

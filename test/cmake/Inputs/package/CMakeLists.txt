@@ -12,7 +12,7 @@ add_compile_options(-fgpu-rdc)
 add_library(scale STATIC ../common/scale.hip)
 target_link_libraries(scale PUBLIC hip::device)
 add_executable(answer ../common/main.hip)
-target_link_libraries(answer PRIVATE scale)
+target_link_libraries(answer PRIVATE scale Threads::Threads)
 
 enable_testing()
 add_test(NAME by-target COMMAND answer)
