@@ -1,0 +1,85 @@
+//===- hip_runtime.h - What generated kernels use of HIP, for the host ----===//
+//
+// Blocks run one after another, and their threads take turns between barriers.
+//===----------------------------------------------------------------------===//
+
+#ifndef WAVECC_TEST_GENERATED_INPUTS_HOST_HIP_HIP_RUNTIME_H
+#define WAVECC_TEST_GENERATED_INPUTS_HOST_HIP_HIP_RUNTIME_H
+
+#include "Interface.h"
+
+#include <string.h>
+
+#define __global__
+#define __device__
+#define __constant__
+#define __shared__ static
+#define __launch_bounds__(...)
+
+extern "C" {
+HostThread Running;
+}
+
+struct dim3 {
+  u32 x, y;
+};
+#define threadIdx (dim3{Running.Id.X, Running.Id.Y})
+#define blockDim (dim3{Running.Shape.X, Running.Shape.Y})
+#define blockIdx (dim3{Running.Block, 0})
+
+inline void __syncthreads() { Running.Barrier(); }
+
+inline u32 DynamicShared[MaxThreads * RowWords];
+
+inline u32 atomicExch(u32 *At, u32 Value) {
+  const u32 Old = *At;
+  *At = Value;
+  return Old;
+}
+inline u32 atomicAdd(u32 *At, u32 Value) { return atomicExch(At, *At + Value); }
+inline u32 atomicMax(u32 *At, u32 Value) {
+  return atomicExch(At, *At > Value ? *At : Value);
+}
+inline u32 atomicCAS(u32 *At, u32 Expected, u32 Value) {
+  return atomicExch(At, *At == Expected ? Value : *At);
+}
+
+inline u32 __byte_perm(u32 Low, u32 High, u32 Selector) {
+  const u64 Bytes = u64(High) << 32 | Low;
+  u32 Result = 0;
+  for (int I = 0; I < 4; ++I)
+    Result |= u32(u8(Bytes >> 8 * (Selector >> 4 * I & 7))) << 8 * I;
+  return Result;
+}
+
+inline u32 hostLane() { return threadIdx.y * blockDim.x + threadIdx.x; }
+
+/// A lane that is inactive, or beyond the end of the block, gives zero. One
+/// outside the caller's group of Width lanes stands for the caller itself.
+inline u32 readLane(bool Active, u32 Value, u32 Lane, u32 Width) {
+  static u32 Offered[MaxThreads];
+  const u32 Self = hostLane();
+  Offered[Self] = Active ? Value : 0;
+  __syncthreads();
+  if (Lane / Width != Self / Width)
+    Lane = Self;
+  const bool Exists = Lane < blockDim.x * blockDim.y;
+  const u32 Result = Active && Exists ? Offered[Lane] : 0;
+  __syncthreads();
+  return Result;
+}
+
+inline u32 shuffle(bool Active, u32 Value, u32 Lane, u32 Width) {
+  return readLane(Active, Value, (hostLane() & -Width) + Lane % Width, Width);
+}
+inline u32 shuffleUp(bool Active, u32 Value, u32 Distance, u32 Width) {
+  return readLane(Active, Value, hostLane() - Distance, Width);
+}
+inline u32 shuffleDown(bool Active, u32 Value, u32 Distance, u32 Width) {
+  return readLane(Active, Value, hostLane() + Distance, Width);
+}
+inline u32 shuffleXor(bool Active, u32 Value, u32 Mask, u32 Width) {
+  return readLane(Active, Value, hostLane() ^ Mask, Width);
+}
+
+#endif // WAVECC_TEST_GENERATED_INPUTS_HOST_HIP_HIP_RUNTIME_H

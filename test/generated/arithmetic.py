@@ -1,0 +1,39 @@
+"""Division by awkward divisors, and byte permutations."""
+
+from scope import Code, Motif, Removable, Scope
+
+
+def edge(s: Scope) -> str:
+    """Half of these words lie at or beside a power of two."""
+    return f"((const u32 *)Far)[G + {s.number(0, 9999)}]"
+
+
+def division(s: Scope) -> Code:
+    kind = s.pick(*["u32", "s32"] * 4, "u64", "s64", "u16", "s8")
+
+    def operand(low: str, high: str) -> str:
+        if kind[1:] != "64":
+            return low
+        return s.pick(low, f"(s32){low}", f"join({high}, {low})")
+
+    divisor = s.pick(
+        *[operand(s.uniform(), s.uniform())] * 3, operand(edge(s), edge(s)),
+        "N", str(s.pick(1, -1, 3, 7, -8, 641, 1 << 31)),
+    )
+    dividend = operand(s.pick(edge(s), s.value()), edge(s))
+    code: Code = [
+        f"const {kind} D = safeDivisor(({kind})({divisor}));",
+        f"for (u32 I = 0, End = {s.pick('1', s.below(4))}; I < End; ++I) {{",
+        f"const {kind} X = safeDividend(({kind})({dividend} + (u64)I), D);",
+    ]
+    for symbol in s.pick("/", "%", "/%"):
+        code.append(Removable([s.keep(f"fold((u64)(X {symbol} D))")]))
+    return [*code, "}"]
+
+
+def permutation(s: Scope) -> Code:
+    selector = s.pick(s.value(), hex(s.number(0, 0xffff)))
+    return [s.keep(f"__byte_perm({s.value()}, {s.value()}, {selector})")]
+
+
+MOTIFS = [Motif(division, 1.5), Motif(permutation, 0.4)]

@@ -1,0 +1,75 @@
+"""What the threads of a block do together."""
+
+from dataclasses import replace
+
+from accesses import use
+from scope import Code, Motif, Region, Removable, Scope
+
+BARRIER = "__syncthreads();"
+
+
+def neighbour(s: Scope) -> str:
+    return s.pick(f"(T + {s.number(1, 70)}) % N", "(N - 1 - T)", "0",
+                  f"{s.value()} % N")
+
+
+def exchange(s: Scope) -> Code:
+    """Each thread fills a row, and then reads the rows of others."""
+    name = s.name("Rows")
+    if s.chance(0.5) and s.take_shared_array():
+        code: Code = [f"__shared__ u32 {name}[MaxThreads * 4];"]
+    else:
+        rows = s.pick("DynamicShared", "A.First + blockIdx.x * N * 4")
+        code = [f"u32 *{name} = {rows};", BARRIER]
+    theirs = s.name("Theirs")
+    # Nested statements must not write the same rows.
+    inner = replace(s, motifs=[m for m in s.motifs if m.make not in WRITERS])
+    late = s.name("Late")
+    return [
+        *code,
+        f"for (u32 I = 0; I < 4; ++I) {name}[4 * T + I] = {s.value()} + I;",
+        BARRIER,
+        f"u32 *{theirs} = {name} + 4 * ({neighbour(s)});",
+        *inner.with_region(Region(theirs, 4, False)).statements(1, 2),
+        f"const u32 {late} = {theirs}[{s.below(4)}] / ({s.value()} | 1);",
+        BARRIER,
+        Removable([f"{name}[4 * T + {s.below(4)}] = {s.value()};"]),
+        Removable([f"if {s.condition()} Mine[{s.number(0, 15)}] = {late};"]),
+    ]
+
+
+def one_buffer_twice(s: Scope) -> Code:
+    """wavecc's promises about two __restrict__ members that are the same."""
+    def uses(*members: str) -> Code:
+        return [
+            Removable([use(s, f"A.{s.pick(*members)}[4 * G + {s.below(2)}]",
+                           "u32", writable=True)])
+            for _ in range(s.number(2, 4))
+        ]
+
+    if s.chance(0.3):
+        return [BARRIER, "A.First += A.Zero;", "A.Second += A.Zero;",
+                *uses("First", "Second"), *uses("First", "Second"), BARRIER]
+    return [BARRIER, *uses("First"), BARRIER, *uses("Second"), BARRIER]
+
+
+def shuffle(s: Scope) -> Code:
+    """Groups of at most 32 lanes behave alike in waves of either size."""
+    width = s.pick(2, 4, 8, 16, 32, 32)
+    active = s.condition() if s.chance(0.3) else "true"
+    function = s.pick("shuffle", "shuffleUp", "shuffleDown", "shuffleXor")
+    if s.chance(0.2):
+        variable = s.variable()
+        return [f"for (u32 I = {width // 2}; I; I /= 2) {variable} += "
+                f"{function}({active}, {variable}, I, {width});"]
+    lane = s.below(width) if s.chance(0.3) else s.number(0, width - 1)
+    return [s.keep(f"{function}({active}, {s.value()}, {lane}, {width})")]
+
+
+WRITERS = (exchange, one_buffer_twice)
+MOTIFS = [
+    Motif(exchange, 2.5, nests=True, collective=True),
+    Motif(one_buffer_twice, 1, collective=True),
+    Motif(shuffle, 2, collective=True),
+    Motif(lambda s: [BARRIER], 0.5, collective=True),
+]

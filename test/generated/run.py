@@ -1,0 +1,101 @@
+"""Runs generated kernels on the host, as stock and as wavecc.
+
+The host decides. Each kernel that wavecc gets wrong is shrunk and saved in the
+work folder, in the form that --replay reads.
+"""
+
+import argparse
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+from kernel import Kernel, generate
+from scope import removable_parts
+from tools import Tools, write_source
+
+
+def read_kernels(path: Path) -> list[Kernel]:
+    found = re.finditer(r'(?ms)^extern "C"[^{]*(kernel_\w+).*?^}$',
+                        path.read_text())
+    return [
+        Kernel(match[1], [line.strip() for line in match[0].splitlines()])
+        for match in found
+    ]
+
+
+def shrink(tools: Tools, kernel: Kernel) -> None:
+    """Removes every part without which the kernel still fails."""
+    def fails() -> bool:
+        host = tools.outcomes("host", [kernel])
+        return (host[kernel.name].isdigit()
+                and host != tools.outcomes("wavecc", [kernel]))
+
+    if fails():
+        for part in removable_parts(kernel.code):
+            part.removed = True
+            part.removed = fails()
+
+
+def judge(tools: Tools, kernels: list[Kernel], options: argparse.Namespace,
+          totals: Counter[str]) -> None:
+    host = tools.outcomes("host", kernels)
+    wavecc = tools.outcomes("wavecc", kernels)
+    failed = [k for k in kernels if wavecc[k.name] != host[k.name]]
+    stock = tools.outcomes("stock", failed if options.lazy_stock else kernels)
+    totals["kernels"] += len(kernels)
+    totals["stock"] += sum(stock[name] != host[name] for name in stock)
+    for name, changed in tools.changed.items():
+        totals[f"changed by {name}"] += len(changed)
+
+    for kernel in failed:
+        name = kernel.name
+        totals["wavecc"] += 1
+        if totals["wavecc"] <= options.shrink:
+            shrink(tools, kernel)
+        saved = tools.folder / f"{name}.hip"
+        write_source(saved, [kernel])
+        print(f"{saved} on {tools.arch}:\n  host:   {host[name]}\n"
+              f"  stock:  {stock[name]}\n  wavecc: {wavecc[name]}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("runner", type=Path, help="build/test/generated/runner")
+    add("work", type=Path, help="a folder for sources and code objects")
+    add("--first", type=int, default=0, help="the seed of the first kernel")
+    add("--count", type=int, default=300, help="how many kernels to make")
+    add("--per-file", type=int, default=200, help="kernels in one file")
+    add("--arch", default="gfx942,gfx1100,gfx90a", help="targets, in turn")
+    add("--flag", action="append", default=[], help="a flag for wavecc")
+    add("--replay", type=Path, help="run this file's kernels, on each target")
+    add("--shrink", type=int, default=3, help="how many failures to shrink")
+    add("--lazy-stock", action="store_true",
+        help="build as stock only the kernels that wavecc gets wrong")
+    options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+
+    targets = options.arch.split(",")
+    seeds = range(options.first, options.first + options.count)
+    files = (
+        [generate(seed) for seed in seeds[start:start + options.per_file]]
+        for start in range(0, options.count, options.per_file)
+    )
+    if options.replay:
+        files = (read_kernels(options.replay) for _ in targets)
+    totals: Counter[str] = Counter()
+    for number, kernels in enumerate(files):
+        tools = Tools(options.runner.resolve(), options.work.resolve(),
+                      targets[number % len(targets)], options.flag)
+        judge(tools, kernels, options, totals)
+
+    for key in sorted(key for key in totals if key.startswith("changed")):
+        print(f"{key}: {totals[key]}")
+    print(f"{totals['kernels']} kernels: wavecc gets {totals['wavecc']} wrong"
+          + ("" if options.lazy_stock else f", stock {totals['stock']}"))
+    sys.exit(totals["wavecc"] > 0 or totals["kernels"] == 0)
+
+
+if __name__ == "__main__":
+    main()
