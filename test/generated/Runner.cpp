@@ -21,6 +21,7 @@
 
 using namespace llvm;
 
+static constexpr u32 LdsBytes = 1 << 16;
 static constexpr s64 FarBelow = (s64(1) << 31) + (1 << 20);
 static constexpr s64 FarSize = FarBelow + (s64(1) << 32) + (1 << 20);
 
@@ -191,10 +192,15 @@ static void runOnDevice(const char *File, ArrayRef<const char *> Names) {
                       static_cast<void *>(&Results), static_cast<void *>(&Far)};
     hipFunction_t Kernel = nullptr;
     require(hipModuleGetFunction(&Kernel, Module, Name));
+    // A kernel that does not use dynamic LDS may leave no room for it.
+    int Static = 0;
+    require(hipFuncGetAttribute(&Static, HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+                                Kernel));
+    const u32 Dynamic =
+        std::min<u32>(sizeof(u32) * MaxThreads * RowWords, LdsBytes - Static);
     Copy(Out, Initial.data(), sizeof(Outputs));
     require(hipModuleLaunchKernel(Kernel, Blocks, 1, 1, L.Width, L.Height, 1,
-                                  sizeof(u32) * MaxThreads * RowWords, nullptr,
-                                  Values, nullptr));
+                                  Dynamic, nullptr, Values, nullptr));
     static Outputs Result;
     Copy(&Result, Out, sizeof(Outputs));
     report(std::to_string(hashOf(Result)));

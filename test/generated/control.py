@@ -51,8 +51,10 @@ def costly(s: Scope) -> str:
                       "((u32 *)Far)[G]", "Table600.Words[G]")
         other = s.pick(s.uniform(), s.atom(), "G")
     quotient = f"{load} / ({other} | 1)"
+    if s.chance(0.7):
+        quotient = f"({quotient} + 99999) % ({s.pick(load, other)} | 2)"
     return s.pick(
-        load, f"{load} + {word(s, s.region())} * {other}", quotient, quotient,
+        load, f"{load} + {word(s, s.region())} * {other}", *[quotient] * 3,
         f"fold(__builtin_sqrtf({load}) / (float)({other} | 1))",
         f"({s.condition()} ? {quotient} : {other} % ({s.value()} | 2))",
         f"gcd({load} & 255, {other} & 63)",
@@ -62,15 +64,19 @@ def costly(s: Scope) -> str:
 def rare_uses(s: Scope, values: list[str], depth: int) -> Code:
     """Branches, of which some test the values and some store them."""
     value = s.pick(*values)
-    if depth == 0 or s.chance(0.2):
+    if depth == 0 or (depth < 2 and s.chance(0.4)):
+        # Stores of one kind would be merged below the branches.
+        place = f"Mine[{s.number(0, 15)}]"
         return [s.pick(
-            f"Mine[{s.number(0, 15)}] = {value};",
+            f"atomic{s.pick('Add', 'Max', 'Exch')}(&{place}, {value});",
+            f"*(any_{s.pick('u8', 'u16', 'u64')}_4 *)&{place} = {value};",
+            f"*(volatile u32 *)&{place} = {value};",
             f"{word(s, s.region(writable=True))} ^= {value};",
-            f"{{ Mine[{s.number(0, 15)}] += 1; {s.keep(value)} }}",
+            f"{{ {place} += 1; {s.keep(value)} }}",
         )]
     condition = f"({value} & 1)" if s.chance(0.3) else s.condition()
     code = [f"if {condition} {{", Removable(rare_uses(s, values, depth - 1))]
-    if s.chance(0.7):
+    if s.chance(0.6):
         code += [f"}} else if {s.condition()} {{",
                  Removable(rare_uses(s, values, depth - 1))]
     return [*code, "}"]
@@ -95,12 +101,12 @@ def sinkable(s: Scope) -> Code:
     if s.chance(0.3):
         code += replace(s, motifs=[*s.motifs, Motif(loop, 30, nests=True)]
                         ).statements(1, 1)
-    for _ in range(s.pick(1, 1, 2)):
-        code.append(Removable(rare_uses(s, values, s.number(1, 3))))
+    for _ in range(s.pick(1, 1, 1, 2)):
+        code.append(Removable(rare_uses(s, values, s.number(2, 3))))
     return code
 
 
 MOTIFS = [
     Motif(branch, 4, nests=True), Motif(loop, 4, nests=True), Motif(leave, 2),
-    Motif(sinkable, 8, nests=True),
+    Motif(sinkable, 7, nests=True),
 ]

@@ -151,7 +151,7 @@ def two_dimensions(s: Scope) -> Code:
     """a[x + i][y + j], where x and y may be just below zero."""
     region = s.pick(s.region(), s.region(), *TABLES[2:])
     rows = s.pick(2, 4, 8) if region.words >= 32 else 2
-    columns = region.words // rows
+    columns = min(region.words // rows, 100)
     code: Code = []
     axes = []
     for size in (rows, columns):

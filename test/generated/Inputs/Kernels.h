@@ -25,7 +25,8 @@ SHUFFLE(shuffleXor, __shfl_xor)
 #define CALLED static inline __device__ __attribute__((noinline))
 
 /// any_T_N may alias anything, and is aligned to N bytes.
-#define PUNNED(T, N) typedef T any_##T##_##N __attribute__((may_alias, aligned(N)));
+#define PUNNED(T, N)                                                           \
+  typedef T any_##T##_##N __attribute__((may_alias, aligned(N)));
 #define ALL_PUNNED(T) PUNNED(T, 1) PUNNED(T, 2) PUNNED(T, 4)
 using u32x2 = u32 __attribute__((vector_size(8)));
 using u32x4 = u32 __attribute__((vector_size(16)));
