@@ -58,6 +58,10 @@ Command hipDefaults(const Context &C) {
     for (const std::string &Target : C.Targets)
       addWavefrontMacros(Flags, C.Line, wavefrontSize(Target, C.Line),
                          "-Xarch_" + Target);
+    // Whoever supplies the device code by hand calls it __hip_fatbin, and
+    // cannot know the hash that Clang would append.
+    if (C.Line.isHostOnly() && !C.isRelocatable())
+      Flags.push_back("-fuse-cuid=none");
   }
   if (C.isRelocatable() ||
       C.Line.has({OPT_offload_new_driver, OPT_foffload_lto_EQ}))

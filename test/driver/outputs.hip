@@ -30,6 +30,7 @@
 // RUN:   -targets=host-x86_64-unknown-linux,hipv4-amdgcn-amd-amdhsa-gfx942
 // RUN: clang-offload-bundler -type=o -unbundle -input=by-hand -output=back -targets=hipv4-amdgcn-amd-amdhsa--gfx942
 // RUN: cmp elf back
+// RUN: wavecc %bare %s --offload-host-only -c -o host.o && llvm-nm host.o | grep 'U __hip_fatbin$'
 
 // Running the targets side by side changes nothing.
 // RUN: wavecc %bare -c %s --offload-arch=gfx942,gfx1100 -o a.o -parallel-jobs=1 && mv a.o serial.o
