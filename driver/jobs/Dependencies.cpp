@@ -2,8 +2,8 @@
 //
 // Clang lists only what the host pass reads, so a header that is included for
 // the device alone never causes a rebuild. And for -M it tries to bundle lists
-// that it has not written. Where neither matters, the file is Clang's byte for
-// byte.
+// that it has not written, and without a host pass it lists nothing. Where none
+// of that matters, the file is Clang's byte for byte.
 //===----------------------------------------------------------------------===//
 
 #include "driver/jobs/Dependencies.h"
@@ -62,6 +62,39 @@ void writeOwnList(Job &Next, DependencyRequest &Request, Scratch &Temporary) {
   Request.Parts.push_back(Next.DependencyFile);
 }
 
+bool readsHip(const Job &J) { return J.Frontend && J.Frontend->readsHip(); }
+
+/// Where Clang would have the host's pass over \p Source write its list.
+std::string listPath(const ArgumentList &Line, StringRef Source) {
+  for (const Argument &A : Line.all(OPT_Wp_COMMA))
+    if (A.Values.size() == 2 && is_contained({"-MD", "-MMD"}, A.Values.front()))
+      return A.Values.back();
+  if (Line.has({OPT_MF}))
+    return Line.value(OPT_MF).str();
+  StringRef Output = Line.value(OPT_o);
+  if (!Line.has({OPT_MD, OPT_MMD}))
+    return Output.empty() ? "-" : Output.str();
+  SmallString<128> Path(Output.empty() ? sys::path::filename(Source) : Output);
+  sys::path::replace_extension(Path, "d");
+  return std::string(Path);
+}
+
+/// For a source that has no host pass, lets the first target stand in.
+void standInForHost(std::vector<Job> &Jobs, const ArgumentList &Line) {
+  StringSet<> Listed;
+  for (Job &Next : make_filter_range(Jobs, readsHip))
+    if (Next.Frontend->has({OPT_dependency_file}))
+      Listed.insert(Next.Frontend->source());
+  for (Job &Next : make_filter_range(Jobs, readsHip)) {
+    FrontendCall &Call = *Next.Frontend;
+    if (!Call.has({OPT_MT}) || !Listed.insert(Call.source()).second)
+      continue;
+    std::string Path = listPath(Line, Call.source());
+    Call.Arguments.push_back(
+        {OPT_dependency_file, {"-dependency-file", Path}, {Path}});
+  }
+}
+
 } // namespace
 
 Command listFlags(StringRef Path) {
@@ -93,12 +126,11 @@ Error writeList(StringRef Path, ArrayRef<std::string> Files) {
 }
 
 std::vector<DependencyRequest> redirectDependencies(std::vector<Job> &Jobs,
+                                                    const ArgumentList &Line,
                                                     Scratch &Temporary) {
-  auto ReadsHip = [](const Job &J) {
-    return J.Frontend && J.Frontend->readsHip();
-  };
+  standInForHost(Jobs, Line);
   std::vector<DependencyRequest> Requests;
-  for (Job &Host : make_filter_range(Jobs, ReadsHip)) {
+  for (Job &Host : make_filter_range(Jobs, readsHip)) {
     FrontendCall &Call = *Host.Frontend;
     if (!Call.has({OPT_dependency_file}) || !Call.has({OPT_MT}))
       continue;
@@ -112,7 +144,7 @@ std::vector<DependencyRequest> redirectDependencies(std::vector<Job> &Jobs,
         Request.Path = Bundler.output();
     writeOwnList(Host, Request, Temporary);
 
-    for (Job &Device : make_filter_range(Jobs, ReadsHip)) {
+    for (Job &Device : make_filter_range(Jobs, readsHip)) {
       if (!Device.DependencyFile.empty() ||
           Device.Frontend->has({OPT_dependency_file}) ||
           Device.Frontend->source() != Call.source())

@@ -29,6 +29,7 @@ llvm::Error writeList(llvm::StringRef Path, llvm::ArrayRef<std::string> Files);
 /// Changes \p Jobs so that each pass over a HIP source writes a list of its
 /// own, and returns the files to make from them.
 std::vector<DependencyRequest> redirectDependencies(std::vector<Job> &Jobs,
+                                                    const ArgumentList &Line,
                                                     Scratch &Temporary);
 
 /// Does nothing if the host's pass did not get as far as writing its list.

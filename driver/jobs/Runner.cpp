@@ -182,7 +182,7 @@ Expected<std::optional<int>> runAsJobs(const Command &Words, const Context &C) {
     return std::nullopt;
   errs() << List->Messages;
   std::vector<DependencyRequest> Requests =
-      redirectDependencies(List->Jobs, C.Temporary);
+      redirectDependencies(List->Jobs, C.Line, C.Temporary);
   std::vector<Task> Tasks = makeTasks(std::move(List->Jobs), C);
 
   JobSlots Slots(C.Line.ParallelJobs);

@@ -171,6 +171,10 @@ Step hipStep(const Context &C) {
   if (!C.Line.has({OPT_INPUT, OPT_l, OPT_Wl_COMMA, OPT_Xlinker})) {
     addUserArguments(Words, C.Line);
     addQuietly(Words, sdkFlags(C.Found));
+    // CMake loads its packages from the installation that -v names, and those
+    // of an SDK without a runtime do not work.
+    if (!C.Found.hasRocm())
+      addQuietly(Words, {"--hip-path=" + C.Found.rocmRoot()});
     return {Words};
   }
   addQuietly(Words, hipDefaults(C));
