@@ -75,6 +75,7 @@ static const RegisterTargetPassConfigCallback Hook(
       // A pass has no entry in the registry until it is initialised.
       PassRegistry &Registry = *PassRegistry::getPassRegistry();
       initializeSeparateConstOffsetFromGEPLegacyPassPass(Registry);
+      initializeStraightLineStrengthReduceLegacyPassPass(Registry);
       initializeSinkingLegacyPassPass(Registry);
       insertStage<0>(*Config);
     });

@@ -116,9 +116,14 @@ const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
     {"separate-const-offset-from-gep",
      [](FunctionPassManager &Passes) {
        Passes.addPass(FunctionStep(unshieldIndices));
+       Passes.addPass(FunctionStep(twinAddresses));
      }},
-    // The last stop before the control flow is structurised. At -O1 the stage
-    // above does not exist.
+    {"slsr",
+     [](FunctionPassManager &Passes) {
+       Passes.addPass(FunctionStep(auditAddresses));
+     }},
+    // The last stop before the control flow is structurised. At -O1 the two
+    // stages above do not exist.
     {"sink",
      [](FunctionPassManager &Passes) {
        Passes.addPass(FunctionStep(unshieldIndices));

@@ -6,6 +6,7 @@
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/KnownBits.h"
 
 #include <numeric>
 
@@ -73,7 +74,10 @@ LocalObject::Offsets LocalObject::advance(Offsets From,
     if (GEP.isInBounds() && GEP.hasNoUnsignedWrap())
       Range.Low = std::max<Wide>(Range.Low, 0);
     Moved = Moved + Range * Scale.getSExtValue();
-    From.Stride = std::gcd(From.Stride, Scale.abs().getZExtValue());
+    // Declared alignment is not used: real programs overstate it, and run.
+    unsigned Zeros = computeKnownBits(Index, DL).countMinTrailingZeros();
+    From.Stride = std::gcd(From.Stride, Scale.abs().getZExtValue()
+                                            << std::min(Zeros, 8U));
   }
   From.Residue += Step;
   From.Range = From.Range + Moved;

@@ -14,7 +14,10 @@ struct PointerTree {
   llvm::SmallSetVector<llvm::Value *, 16> Pointers;
   llvm::SmallVector<llvm::Use *> Ends;
 
-  explicit PointerTree(llvm::Value *Root) { addRoot(Root); }
+  explicit PointerTree(llvm::ArrayRef<llvm::Value *> Roots) {
+    for (llvm::Value *Root : Roots)
+      addRoot(Root);
+  }
   void addRoot(llvm::Value *Root);
 
   /// The pointers from elsewhere that a choice or a comparison mixes in.

@@ -14,9 +14,12 @@
 #include "plugin/Switches.h"
 #include "plugin/analysis/Gpu.h"
 #include "plugin/analysis/MemoryAccess.h"
+#include "plugin/analysis/PointerTree.h"
 #include "plugin/passes/Passes.h"
 #include "plugin/passes/Retype.h"
 
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -25,59 +28,103 @@
 using namespace llvm;
 using namespace wavecc;
 
-static bool tryForward(MemCpyInst &Copy) {
-  const DataLayout &DL = Copy.getDataLayout();
-  auto *Slot = dyn_cast<AllocaInst>(Copy.getDest());
-  auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
-  if (!Slot || !Length || Copy.isVolatile() ||
-      exactObjectSize(Slot, DL) != Length->getZExtValue())
-    return false;
+namespace {
+/// A stack slot that is filled from the kernel's arguments.
+struct ArgumentCopy {
+  MemCpyInst *Copy;
+  Argument *Source;
+  int64_t Offset;
+};
+using CopiesBySlot = MapVector<Value *, ArgumentCopy>;
+} // namespace
+
+static std::optional<ArgumentCopy> asArgumentCopy(Instruction &I) {
+  const DataLayout &DL = I.getDataLayout();
+  auto *Copy = dyn_cast<MemCpyInst>(&I);
+  auto *Slot = Copy ? dyn_cast<AllocaInst>(Copy->getDest()) : nullptr;
+  if (!Slot || !isa<ConstantInt>(Copy->getLength()) || Copy->isVolatile() ||
+      exactObjectSize(Slot, DL) != bytesWritten(I))
+    return std::nullopt;
   int64_t Offset = 0;
   auto *Source = dyn_cast<Argument>(
-      GetPointerBaseWithConstantOffset(Copy.getSource(), Offset, DL));
+      GetPointerBaseWithConstantOffset(Copy->getSource(), Offset, DL));
   if (!Source || spaceOf(Source) != ConstantSpace)
-    return false;
+    return std::nullopt;
 
   // Readers rely on the alignment of the slot.
-  Align SourceAlign =
-      std::max(Copy.getSourceAlign().valueOrOne(),
-               commonAlignment(Source->getPointerAlignment(DL), Offset));
-  if (SourceAlign < Slot->getAlign() || !isOnlyRead(*Slot, &Copy)) {
+  if (std::max(Copy->getSourceAlign().valueOrOne(),
+               commonAlignment(Source->getPointerAlignment(DL), Offset)) <
+      Slot->getAlign()) {
     AggregatesSwitch.reportMissed(
-        Copy, SourceAlign < Slot->getAlign()
-                  ? "argument is copied to a slot of stricter alignment"
-                  : "argument is copied to the stack, because it may be "
-                    "written or its address kept");
-    return false;
+        I, "argument is copied to a slot of stricter alignment");
+    return std::nullopt;
   }
+  return ArgumentCopy{Copy, Source, Offset};
+}
 
-  AggregatesSwitch.reportDone(Copy, "argument of " +
-                                        Twine(Length->getZExtValue()) +
-                                        " bytes is read in place, not copied");
-  Copy.eraseFromParent();
+/// First, and the other copies that some pointer chooses between.
+static SmallVector<Value *> slotsChosenWith(Value *First,
+                                            const CopiesBySlot &Copies) {
+  SmallSetVector<Value *, 2> Slots;
+  Slots.insert(First);
+  for (size_t Next = 0; Next < Slots.size(); ++Next) {
+    SmallVector<const Value *> Others;
+    for (Value *Stranger : PointerTree(Slots[Next]).strangers())
+      getUnderlyingObjects(Stranger, Others);
+    for (const Value *Other : Others)
+      if (Copies.contains(const_cast<Value *>(Other)))
+        Slots.insert(const_cast<Value *>(Other));
+  }
+  return SmallVector<Value *>(Slots.getArrayRef());
+}
+
+static Value *readInPlace(const ArgumentCopy &Of) {
+  AggregatesSwitch.reportDone(*Of.Copy,
+                              "argument of " + Twine(bytesWritten(*Of.Copy)) +
+                                  " bytes is read in place, not copied");
+  Of.Copy->eraseFromParent();
   IRBuilder<> Builder(
-      &*Slot->getFunction()->getEntryBlock().getFirstInsertionPt());
-  Value *Start = Offset ? Builder.CreateConstInBoundsGEP1_64(
-                              Builder.getInt8Ty(), Source, Offset)
-                        : Source;
-  replaceWithFlat(*Slot,
-                  *Builder.CreateAddrSpaceCast(Start, Builder.getPtrTy()));
-  Slot->eraseFromParent();
-  return true;
+      &*Of.Source->getParent()->getEntryBlock().getFirstInsertionPt());
+  Value *Start = Of.Offset ? Builder.CreateConstInBoundsGEP1_64(
+                                 Builder.getInt8Ty(), Of.Source, Of.Offset)
+                           : Of.Source;
+  return Builder.CreateAddrSpaceCast(Start, Builder.getPtrTy());
+}
+
+static bool forwardCopiesIn(Function &F) {
+  CopiesBySlot Copies;
+  for (Instruction &I : instructions(F))
+    if (std::optional<ArgumentCopy> Found = asArgumentCopy(I))
+      Copies.try_emplace(Found->Copy->getDest(), *Found);
+
+  bool Changed = false;
+  while (!Copies.empty()) {
+    SmallVector<Value *> Slots = slotsChosenWith(Copies.back().first, Copies);
+    SmallVector<ArgumentCopy> Group;
+    SmallVector<Instruction *> Writes;
+    for (Value *Slot : Slots) {
+      Writes.push_back(Group.emplace_back(Copies.lookup(Slot)).Copy);
+      Copies.erase(Slot);
+    }
+    if (!isOnlyRead(Slots, Writes)) {
+      AggregatesSwitch.reportMissed(
+          *Writes.front(), "argument is copied to the stack, because it may "
+                           "be written or its address kept");
+      continue;
+    }
+    replaceWithFlat(Slots, map_to_vector(Group, readInPlace));
+    for (Value *Slot : Slots)
+      cast<AllocaInst>(Slot)->eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
 }
 
 bool wavecc::forwardArguments(Module &M) {
   bool Changed = false;
-  for (Function &F : M) {
-    if (!AggregatesSwitch.isOnFor(F))
-      continue;
-    // In program order, so that a copy of a copy finds the argument too.
-    SmallVector<MemCpyInst *> Copies;
-    for (Instruction &I : instructions(F))
-      if (auto *Copy = dyn_cast<MemCpyInst>(&I))
-        Copies.push_back(Copy);
-    for (MemCpyInst *Copy : Copies)
-      Changed |= tryForward(*Copy);
-  }
+  for (Function &F : M)
+    // Again, so that a copy of a copy finds the argument too.
+    while (AggregatesSwitch.isOnFor(F) && forwardCopiesIn(F))
+      Changed = true;
   return Changed;
 }

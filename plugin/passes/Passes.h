@@ -16,6 +16,8 @@ bool lowerSharedInitialisers(llvm::Module &M);
 bool findRestrictMembers(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool shieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool unshieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool twinAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool auditAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &);
 
 // These look at each function's switch themselves.
 bool forwardArguments(llvm::Module &M);

@@ -80,9 +80,8 @@ void Resolver::planComparison(ICmpInst &Compare) {
   unsigned Space = Both.space();
   if (Space == FlatSpace)
     return;
-  // In a segment the upper halves must be equal, and null sorts last.
-  if (isSegment(Space) &&
-      (Both.Drift || (Both.MayBeNull && !Compare.isEquality())))
+  // In a segment the upper halves must be equal.
+  if (isSegment(Space) && Both.Drift)
     return;
   Comparisons.emplace_back(&Compare, Rewriter.inSpace(Left, Space),
                            Rewriter.inSpace(Right, Space));
@@ -147,7 +146,8 @@ static void rewriteComparison(ICmpInst &Compare, Value *Left, Value *Right) {
   Compare.setOperand(0, Left);
   Compare.setOperand(1, Right);
   Compare.setSameSign(false);
-  // Signed, a pointer just before an array at offset 0 still sorts before it.
+  // Signed, null still sorts first, and a pointer just before an array at
+  // offset 0 still sorts before it.
   if (isSegment(spaceOf(Left)))
     Compare.setPredicate(Compare.getSignedPredicate());
 }

@@ -118,13 +118,12 @@ bool wavecc::isOnlyReadByCallee(const Use &Argument, unsigned Depth) {
       Call.doesNotCapture(Index))
     return true;
   return Depth < MaxCallDepth && canCallClone(Call) &&
-         isOnlyRead(*Call.getCalledFunction()->getArg(Index), nullptr,
-                    Depth + 1);
+         isOnlyRead(Call.getCalledFunction()->getArg(Index), {}, Depth + 1);
 }
 
-bool wavecc::isOnlyRead(Value &Root, const Instruction *Except,
+bool wavecc::isOnlyRead(ArrayRef<Value *> Roots, ArrayRef<Instruction *> Except,
                         unsigned Depth) {
-  PointerTree Tree(&Root);
+  PointerTree Tree(Roots);
   if (!Tree.strangers().empty())
     return false;
   for (Value *Pointer : Tree.Pointers) {
@@ -133,14 +132,13 @@ bool wavecc::isOnlyRead(Value &Root, const Instruction *Except,
     if (GEP && isSegment(spaceOf(GEP)) && !GEP->isInBounds() &&
         !GEP->hasAllConstantIndices())
       return false;
-    if (isa<AddrSpaceCastOperator>(Pointer) && Pointer != &Root &&
-        !isFlatPointer(Pointer))
+    if (isa<AddrSpaceCastOperator>(Pointer) && !isFlatPointer(Pointer))
       return false;
   }
   return all_of(Tree.Ends, [&](Use *End) {
     auto *I = dyn_cast<Instruction>(End->getUser());
     PointerUse Kind = classify(*End);
-    return (I && I == Except) || Kind == PointerUse::Inert ||
+    return is_contained(Except, I) || Kind == PointerUse::Inert ||
            (Kind == PointerUse::Read && !I->isVolatile()) ||
            (Kind == PointerUse::Argument && isOnlyReadByCallee(*End, Depth));
   });
@@ -153,17 +151,20 @@ static void callFlatClone(CallInst &Call) {
   for (auto [Old, New] : zip(Callee.args(), Clone->args()))
     if (Old.getType() != New.getType()) {
       auto *Cast = cast<Instruction>(New.user_back());
-      replaceWithFlat(*Cast, New);
+      replaceWithFlat(Cast, &New);
       Cast->eraseFromParent();
     }
 }
 
-void wavecc::replaceWithFlat(Value &Root, Value &Flat) {
-  PointerTree Tree(&Root);
-  for (Use &U : make_early_inc_range(Root.uses()))
-    U.set(&Flat);
-  for (Value *Pointer : drop_begin(Tree.Pointers))
-    Pointer->mutateType(Flat.getType());
+void wavecc::replaceWithFlat(ArrayRef<Value *> Roots, ArrayRef<Value *> Flats) {
+  PointerTree Tree(Roots);
+  for (auto [Root, Flat] : zip(Roots, Flats)) {
+    Tree.Pointers.remove(Root);
+    for (Use &U : make_early_inc_range(Root->uses()))
+      U.set(Flat);
+  }
+  for (Value *Pointer : Tree.Pointers)
+    Pointer->mutateType(Flats.front()->getType());
 
   SmallSetVector<CallInst *, 4> Calls;
   for (Use *End : Tree.Ends) {
@@ -175,7 +176,7 @@ void wavecc::replaceWithFlat(Value &Root, Value &Flat) {
     else
       setPointerOperand(*End, End->get());
   }
-  for (Value *Pointer : drop_begin(Tree.Pointers))
+  for (Value *Pointer : Tree.Pointers)
     if (auto *Cast = dyn_cast<AddrSpaceCastInst>(Pointer)) {
       Cast->replaceAllUsesWith(Cast->getOperand(0));
       Cast->eraseFromParent();

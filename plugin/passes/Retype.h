@@ -23,17 +23,18 @@ llvm::Function *cloneWithParameters(llvm::Function &F,
 /// Makes Call, whose arguments already have the new types, call Clone.
 void callClone(llvm::CallInst &Call, llvm::Function &Clone);
 
-/// Whether nothing but reads happens to the memory behind Root, in a way that
-/// replaceWithFlat can follow. The instruction Except is not looked at.
-bool isOnlyRead(llvm::Value &Root, const llvm::Instruction *Except,
-                unsigned Depth = 0);
+/// Whether nothing but reads happens to the memory behind Roots, in a way that
+/// replaceWithFlat can follow. The instructions in Except are not looked at.
+bool isOnlyRead(llvm::ArrayRef<llvm::Value *> Roots,
+                llvm::ArrayRef<llvm::Instruction *> Except, unsigned Depth = 0);
 
 /// The same question for what a callee does with an argument.
 bool isOnlyReadByCallee(const llvm::Use &Argument, unsigned Depth = 0);
 
-/// Makes everything computed from Root flat and based on Flat. A callee that
-/// takes it in Root's space is cloned.
-void replaceWithFlat(llvm::Value &Root, llvm::Value &Flat);
+/// Makes everything computed from Roots flat and based on Flats, one for each.
+/// A callee that takes a pointer in its root's space is cloned.
+void replaceWithFlat(llvm::ArrayRef<llvm::Value *> Roots,
+                     llvm::ArrayRef<llvm::Value *> Flats);
 
 } // namespace wavecc
 

@@ -51,7 +51,7 @@ static void moveToStack(GlobalVariable &Table, Function &F,
   Instruction *StandIn = Builder.Insert(new FreezeInst(&Table));
   for (Use *U : Uses)
     U->set(StandIn);
-  replaceWithFlat(*StandIn, *Flat);
+  replaceWithFlat(StandIn, Flat);
   StandIn->eraseFromParent();
 }
 
