@@ -14,6 +14,7 @@
 
 #include "driver/cache/HeaderCache.h"
 
+#include "driver/cache/Directives.h"
 #include "driver/cache/Prefix.h"
 #include "driver/cache/Store.h"
 #include "driver/jobs/Dependencies.h"
@@ -249,7 +250,7 @@ std::string whyUnusable(const std::optional<CacheEntry> &Entry,
 }
 
 /// Cuts \p Prefix short at the first of the project's macros that the headers
-/// of \p Entry mention. Returns whether it did.
+/// of \p Entry upset. Returns whether it did.
 bool cutAtMacro(std::vector<PrefixInclude> &Prefix, const CacheEntry &Entry,
                 const FrontendCall &Call) {
   if (all_of(Prefix, [](auto &I) { return I.MacrosBefore.empty(); }))
@@ -261,8 +262,9 @@ bool cutAtMacro(std::vector<PrefixInclude> &Prefix, const CacheEntry &Entry,
   for (const std::string &Header : Entry.Headers)
     Text += readFile(Header) + "\n";
   auto First = find_if(Prefix, [&](const PrefixInclude &Include) {
-    return any_of(Include.MacrosBefore,
-                  [&](StringRef Macro) { return mentions(Text, Macro); });
+    return any_of(Include.MacrosBefore, [&](const MacroUse &Use) {
+      return mentions(Text, Use.Name, Use.UpsetBy);
+    });
   });
   bool Cuts = First != Prefix.end();
   Prefix.erase(First, Prefix.end());

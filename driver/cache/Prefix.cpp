@@ -1,7 +1,7 @@
 //===- Prefix.cpp - The library headers that a source begins with ---------===//
 //
 //   #include <vector>              <- in the prefix
-//   #include "kernels.h"           <- followed, past its guard and its macros,
+//   #include "kernels.h"           <- followed, past its macros and conditions,
 //     #include <hip/hip_runtime.h> <- so this is in the prefix too
 //     struct Particle;             <- the end: what follows could depend on it
 //   #include <map>
@@ -14,8 +14,12 @@
 
 #include "driver/cache/Prefix.h"
 
+#include "driver/cache/Directives.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace clang::options;
@@ -36,98 +40,10 @@ constexpr StringLiteral RepeatableHeaders[] = {
 };
 
 bool isSdkHeader(StringRef Name) {
-  return is_contained({"hip", "hipcub", "rocprim", "thrust"},
-                      Name.split('/').first);
+  return Name.contains('/') &&
+         (Name.starts_with("hip") || Name.starts_with("roc") ||
+          Name.starts_with("thrust/"));
 }
-
-bool isIdentifierCharacter(char C) { return isAlnum(C) || C == '_'; }
-
-StringRef takeIdentifier(StringRef &Text) {
-  Text = Text.ltrim(" \t");
-  StringRef Word = Text.take_while(isIdentifierCharacter);
-  Text = Text.drop_front(Word.size()).ltrim(" \t");
-  return Word;
-}
-
-/// Reads the directives at the start of a file.
-class DirectiveReader {
-public:
-  explicit DirectiveReader(StringRef Text) : Rest(Text) {
-    Rest.consume_front("\xEF\xBB\xBF");
-  }
-
-  /// The next directive without its # and comments. Empty at anything else.
-  std::string next() {
-    while (!Rest.empty()) {
-      std::optional<std::string> Line = takeLine();
-      StringRef Text = Line ? StringRef(*Line).trim() : "?";
-      if (Text.consume_front("#") && !Text.empty())
-        return Text.ltrim().str();
-      if (!Text.empty())
-        return "";
-    }
-    AtEnd = true;
-    return "";
-  }
-
-  bool isAtEnd() const { return AtEnd; }
-
-private:
-  /// The next character, with spliced lines joined.
-  char peek() {
-    while (Rest.consume_front("\\\n") || Rest.consume_front("\\\r\n"))
-      ;
-    return Rest.empty() ? '\n' : Rest.front();
-  }
-
-  char take() {
-    char C = peek();
-    Rest = Rest.substr(1);
-    return C;
-  }
-
-  /// Gives nothing where the end of the line is in any doubt.
-  std::optional<std::string> takeLine() {
-    std::string Line;
-    char Quote = 0;
-    bool InLineComment = false;
-    for (char C = take(); C != '\n'; C = take()) {
-      if ((C == '\r' && peek() != '\n') || (C == '\\' && isSpace(peek())) ||
-          (C == '?' && Rest.starts_with("?/")))
-        return std::nullopt;
-      if (InLineComment)
-        continue;
-      if (!Quote && C == '/' && peek() == '/') {
-        InLineComment = true;
-      } else if (!Quote && C == '/' && peek() == '*') {
-        skipBlockComment();
-        Line += ' ';
-      } else if (Quote && C == '\\') {
-        Line += {C, take()};
-      } else if (!Quote && (C == '"' || C == '\'')) {
-        // A raw string, or a digit separator.
-        if (!Line.empty() && (Line.back() == 'R' || isHexDigit(Line.back())) &&
-            !Line.ends_with("include"))
-          return std::nullopt;
-        Line += Quote = C;
-      } else {
-        Line += C;
-        Quote = C == Quote ? '\0' : Quote;
-      }
-    }
-    return Line;
-  }
-
-  void skipBlockComment() {
-    take();
-    while (!Rest.empty() && (take() != '*' || peek() != '/'))
-      ;
-    take();
-  }
-
-  StringRef Rest;
-  bool AtEnd = false;
-};
 
 /// The macro that `#ifndef X` or `#if !defined(X)` tests, or empty.
 StringRef testedMacro(StringRef Directive) {
@@ -158,54 +74,141 @@ bool beginsWithGuard(StringRef Path) {
          (!Guard.empty() && definedMacro(Reader.next()) == Guard);
 }
 
+/// Silencing a warning cannot matter to headers that draw none.
+bool silencesWarning(StringRef Directive) {
+  return takeIdentifier(Directive) == "pragma" &&
+         is_contained({"clang", "GCC"}, takeIdentifier(Directive)) &&
+         takeIdentifier(Directive) == "diagnostic" &&
+         takeIdentifier(Directive) == "ignored";
+}
+
+/// Whether the compiler itself defines \p Macro, if that is known.
+std::optional<bool> isPredefined(StringRef Macro, const FrontendCall &Call) {
+  if (!Macro.starts_with("_") && Macro != "linux" && Macro != "unix" &&
+      Macro != "i386")
+    return false;
+  bool IsDevice = Call.has({OPT_fcuda_is_device});
+  if (Call.has({OPT_undef}) ||
+      !Call.value(IsDevice ? OPT_aux_triple : OPT_triple).contains("linux"))
+    return std::nullopt;
+  return StringSwitch<std::optional<bool>>(Macro)
+      .Cases({"__clang__", "__cplusplus", "__HIP__", "__HIPCC__", "__linux__",
+              "__unix__"},
+             true)
+      .Cases({"__APPLE__", "__CUDA_ARCH__", "__CUDACC__", "__CYGWIN__",
+              "__INTEL_COMPILER", "__MINGW32__", "__NVCC__", "_MSC_VER",
+              "_WIN32", "_WIN64"},
+             false)
+      .Case("__HIP_DEVICE_COMPILE__", IsDevice)
+      .Case("_OPENMP", Call.has({OPT_fopenmp}))
+      .Default(std::nullopt);
+}
+
+/// Each scan and skip returns whether the prefix goes on.
 struct Scanner {
   const FrontendCall &Call;
   const SearchPath &Path;
   std::vector<PrefixInclude> Includes;
-  std::vector<std::string> NewMacros;
+  /// Since the last of those.
+  std::vector<MacroUse> NewUses;
+  /// Those that the project has defined.
   StringSet<> Macros;
-  StringSet<> ProjectHeaders;
+  /// The name that each real path was first included by.
+  StringMap<std::string> ProjectHeaders;
+  StringSet<> IncludedOnce;
+  unsigned Depth = 0;
 
+  std::optional<bool> evaluate(StringRef Directive, DirectiveReader After);
+  bool skipBranch(DirectiveReader &Reader, bool ToEnd);
   bool scanFile(const std::string &File);
+  bool scanDirective(StringRef Line, DirectiveReader &Reader, StringRef File);
   bool scanInclude(StringRef Name, std::optional<StringRef> Beside);
   bool scanProjectHeader(const std::string &File);
   bool addLibraryHeader(StringRef Name);
 };
 
-/// Returns whether the prefix goes on after the file.
+std::optional<bool> Scanner::evaluate(StringRef Directive,
+                                      DirectiveReader After) {
+  return evaluateCondition(
+      Directive, [&](StringRef Macro) -> std::optional<bool> {
+        if (Macros.contains(Macro))
+          return true;
+        if (any_of(Call.all(OPT_U), [&](const Argument &A) {
+              return A.Values.front() == Macro;
+            }))
+          return std::nullopt;
+        std::optional<bool> Defined =
+            Call.defines(Macro) ? true : isPredefined(Macro, Call);
+        // Many an include guard has a name that is reserved for the compiler.
+        if (!Defined && testedMacro(Directive) == Macro &&
+            definedMacro(After.next()) == Macro)
+          Defined = false;
+        if (Defined)
+          NewUses.push_back({Macro.str(), *Defined ? "undef" : "define"});
+        return Defined;
+      });
+}
+
+/// Skips to the next branch that is taken, or with \p ToEnd past them all.
+bool Scanner::skipBranch(DirectiveReader &Reader, bool ToEnd) {
+  unsigned Nesting = 0;
+  for (std::string Line; !(Line = Reader.next(/*PastCode=*/true)).empty();) {
+    StringRef Rest = Line;
+    StringRef Keyword = takeIdentifier(Rest);
+    if (is_contained({"if", "ifdef", "ifndef"}, Keyword))
+      ++Nesting;
+    if (Keyword == "endif" && Nesting-- == 0)
+      return true;
+    if (Nesting > 0 || ToEnd || !Keyword.starts_with("el"))
+      continue;
+    std::optional<bool> Taken =
+        Keyword == "else" ? true : evaluate(Line, Reader);
+    if (Taken != false)
+      return Taken.has_value();
+  }
+  return false;
+}
+
 bool Scanner::scanFile(const std::string &File) {
-  if (!sys::fs::is_regular_file(File))
+  constexpr unsigned DeepestInclude = 32;
+  SaveAndRestore Deeper(Depth, Depth + 1);
+  if (Depth > DeepestInclude || !sys::fs::is_regular_file(File))
     return false;
   std::string Text = readFile(File);
   DirectiveReader Reader(Text);
-  for (std::string Line = Reader.next(); !Line.empty(); Line = Reader.next()) {
-    // `#ifndef X` is known to hold only if X is the project's to define.
-    if (std::string Guard = testedMacro(Line).str(); !Guard.empty()) {
-      Line = Reader.next();
-      if (definedMacro(Line) != Guard || Call.defines(Guard) ||
-          Macros.contains(Guard))
-        return false;
-    }
-    if (StringRef Macro = definedMacro(Line); !Macro.empty()) {
-      Macros.insert(Macro);
-      NewMacros.push_back(Macro.str());
-      continue;
-    }
-    if (isPragmaOnce(Line) || Line == "endif")
-      continue;
-
-    StringRef Rest = Line;
-    if (takeIdentifier(Rest) != "include")
+  for (std::string Line = Reader.next(); !Line.empty(); Line = Reader.next())
+    if (!scanDirective(Line, Reader, File))
       return false;
-    std::optional<StringRef> Beside;
-    if (Rest.consume_front("\"") && Rest.consume_back("\""))
-      Beside = sys::path::parent_path(File);
-    else if (!Rest.consume_front("<") || !Rest.consume_back(">"))
-      return false;
-    if (!scanInclude(Rest, Beside))
-      return false;
-  }
   return Reader.isAtEnd();
+}
+
+bool Scanner::scanDirective(StringRef Line, DirectiveReader &Reader,
+                            StringRef File) {
+  if (StringRef Macro = definedMacro(Line); !Macro.empty()) {
+    Macros.insert(Macro);
+    NewUses.push_back({Macro.str()});
+    return true;
+  }
+  if (isPragmaOnce(Line)) {
+    IncludedOnce.insert(realPath(File));
+    return true;
+  }
+
+  StringRef Rest = Line;
+  StringRef Keyword = takeIdentifier(Rest);
+  if (Keyword.starts_with("if")) {
+    std::optional<bool> Taken = evaluate(Line, Reader);
+    return Taken && (*Taken || skipBranch(Reader, /*ToEnd=*/false));
+  }
+  if (Keyword == "else" || Keyword == "elif")
+    return skipBranch(Reader, /*ToEnd=*/true);
+  if (Keyword != "include")
+    return Keyword == "endif" || silencesWarning(Line);
+  if (Rest.consume_front("\""))
+    return Rest.consume_back("\"") &&
+           scanInclude(Rest, sys::path::parent_path(File));
+  return Rest.consume_front("<") && Rest.consume_back(">") &&
+         scanInclude(Rest, std::nullopt);
 }
 
 /// \p Beside is the folder that a name in quotes is first looked up in.
@@ -235,8 +238,12 @@ bool Scanner::scanInclude(StringRef Name, std::optional<StringRef> Beside) {
 }
 
 bool Scanner::scanProjectHeader(const std::string &File) {
-  // A second visit would have to know what the first one defined.
-  return ProjectHeaders.insert(realPath(File)).second && scanFile(File);
+  std::string Real = realPath(File);
+  StringRef Name = sys::path::remove_leading_dotslash(File);
+  // Under a second name it would be a second dependency.
+  if (ProjectHeaders.try_emplace(Real, Name).first->second != Name)
+    return false;
+  return IncludedOnce.contains(Real) || scanFile(File);
 }
 
 bool Scanner::addLibraryHeader(StringRef Name) {
@@ -252,7 +259,7 @@ bool Scanner::addLibraryHeader(StringRef Name) {
       !(isSdkHeader(Name) && beginsWithGuard(joinPath(*Folder, Name))))
     return false;
   Includes.push_back({Name.str(), joinPath(*Folder, Name),
-                      std::exchange(NewMacros, {}), ProjectHeaders.size()});
+                      std::exchange(NewUses, {}), ProjectHeaders.size()});
   return true;
 }
 
@@ -286,17 +293,6 @@ std::vector<std::string> includedNames(StringRef HeaderPath) {
       Names.push_back(Name.str());
   }
   return Names;
-}
-
-bool mentions(StringRef Text, StringRef Word) {
-  for (size_t At = Text.find(Word); At != StringRef::npos;
-       At = Text.find(Word, At + 1)) {
-    size_t End = At + Word.size();
-    if ((At == 0 || !isIdentifierCharacter(Text[At - 1])) &&
-        (End == Text.size() || !isIdentifierCharacter(Text[End])))
-      return true;
-  }
-  return false;
 }
 
 } // namespace wavecc

@@ -15,27 +15,32 @@ struct SearchPath {
   std::vector<Argument> Project;
 };
 
+/// A macro that the project defines or tests.
+struct MacroUse {
+  std::string Name;
+  /// The directive that would change the outcome of the test. Empty for a
+  /// definition, which any mention in a header could be affected by.
+  llvm::StringRef UpsetBy;
+};
+
 struct PrefixInclude {
   /// As in `#include <Name>`.
   std::string Name;
   std::string Path;
-  /// The macros that the project has defined since the previous one.
-  std::vector<std::string> MacrosBefore;
+  /// Since the previous one.
+  std::vector<MacroUse> MacrosBefore;
   /// How many of the project's own headers have been opened by then.
   size_t ProjectHeadersBefore = 0;
 };
 
 /// The library headers that \p Call includes before any of the project's own
 /// code. Reading them ahead of the source changes nothing, provided that they
-/// do not mention the macros before them.
+/// do not upset the uses of macros before them.
 std::vector<PrefixInclude> scanPrefix(const FrontendCall &Call,
                                       const SearchPath &Path);
 
 /// The names that the text of a header may look up in the include path.
 std::vector<std::string> includedNames(llvm::StringRef HeaderPath);
-
-/// Whether \p Word occurs in \p Text as a whole identifier.
-bool mentions(llvm::StringRef Text, llvm::StringRef Word);
 
 } // namespace wavecc
 
