@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -251,11 +252,12 @@ static void writeRemarks(raw_ostream &OS, ArrayRef<Remark> Remarks) {
   OS << "<table class=remarks><thead><tr><th>where<th>pass<th>what</thead>\n";
   for (const Remark &R : Remarks)
     OS << formatv(
-        "<tbody><tr><td>{0}:{1}:{2}<td class={3}>{4}{5}<td>{6}"
+        "<tbody><tr><td title='{0}'>{8}:{1}:{2}<td class={3}>{4}{5}<td>{6}"
         "<code>{7}</code></tbody>\n",
         escape(R.File), R.Line, R.Column, R.Missed ? "undecided" : "good",
         R.Pass.empty() ? "device link" : escape(R.Pass),
-        R.Missed ? " (missed)" : "", escape(R.Message), escape(R.SourceLine));
+        R.Missed ? " (missed)" : "", escape(R.Message), escape(R.SourceLine),
+        escape(sys::path::filename(R.File)));
   OS << "</table></div>\n";
 }
 

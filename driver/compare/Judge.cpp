@@ -2,8 +2,8 @@
 //
 // Two runs settle "same". A difference has to survive more before it is called
 // "different": further runs of both builds, stock in another order, and builds
-// in which no rounding is left to the compiler. Then passes are switched off to
-// find the one that brings it in.
+// in which neither rounding nor uninitialised locals are left to the compiler.
+// Then passes are switched off to find the one that brings it in.
 //===----------------------------------------------------------------------===//
 
 #include "driver/compare/Judge.h"
@@ -18,6 +18,8 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 
+#include <deque>
+
 using namespace llvm;
 
 namespace wavecc::compare {
@@ -27,14 +29,17 @@ namespace {
 class Trial {
 public:
   Trial(const Options &Given, Workspace &Space, const TargetReport &Target,
-        bool Exact)
-      : Given(Given), Space(Space), Target(Target), Exact(Exact) {}
+        Rigour Level)
+      : Given(Given), Space(Space), Target(Target), Level(Level) {}
 
   Expected<Finding> decide();
   /// Adds the first differing element, if the difference is in a buffer.
   Error findElement(Difference &Where);
   /// Adds the pass that brings a certain difference in.
   Error blame(Finding &Found);
+
+  /// Whether the output and the exit status show nothing of a difference.
+  bool differsOnlyInBuffers() const;
 
   const Run &stock() const { return Base.Stock; }
   const Run &wavecc() const { return Wavecc; }
@@ -49,7 +54,7 @@ private:
   const Options &Given;
   Workspace &Space;
   const TargetReport &Target;
-  bool Exact;
+  Rigour Level;
   Baseline Base;
   Run Wavecc;
 };
@@ -61,7 +66,7 @@ Expected<Run> Trial::run(RunRequest Request) {
   constexpr uint64_t Slack = 20'000'000, Factor = 20;
   for (const auto &[Name, Counts] : Base.Stock.Counts)
     Request.InstructionLimit += Slack + Factor * Counts[Metric::Instructions];
-  Request.Of.Exact = Exact;
+  Request.Of.Level = Level;
   Request.Arch = Target.Arch;
   Request.ExpectedLaunches = Base.Stock.Launches.size();
   return Space.run(Request);
@@ -201,7 +206,7 @@ Expected<Finding> Trial::examineMismatch() {
 
 Expected<Finding> Trial::decide() {
   if (Error E =
-          Space.build({{.Stock = true, .Exact = Exact}, {.Exact = Exact}}))
+          Space.build({{.Stock = true, .Level = Level}, {.Level = Level}}))
     return E;
   if (Error E = run({.Of = {.Stock = true}}).moveInto(Base.Stock))
     return E;
@@ -214,6 +219,12 @@ Expected<Finding> Trial::decide() {
   if (const Comparison Result = Base.compare(Wavecc); !Result.First)
     return findingWithoutMismatch(Result.IgnoredLines);
   return examineMismatch();
+}
+
+bool Trial::differsOnlyInBuffers() const {
+  Run Rest = Wavecc;
+  Rest.Launches = Base.Stock.Launches;
+  return !Base.compare(Rest).isCertain();
 }
 
 Error Trial::findElement(Difference &Where) {
@@ -304,10 +315,67 @@ static void addCounts(const Run &R, Figures Both<Figures>::*Side,
   }
 }
 
+namespace {
+
+/// A freedom of the compiler's that may account for a difference.
+struct Excuse {
+  Rigour TakenAwayBy;
+  StringLiteral IfItIs, IfItIsNot;
+};
+
+} // namespace
+
+static constexpr Excuse Excuses[] = {
+    {Rigour::ExactRounding,
+     "the builds differ only where the compiler is free to fuse or reorder "
+     "arithmetic: with -fno-fast-math -ffp-contract=off they compute the same "
+     "bits",
+     "Rounding is not the cause: these findings are from builds with "
+     "-ffp-contract=off."},
+    {Rigour::ZeroedLocals,
+     "a kernel seems to store uninitialised bytes, such as a local struct's "
+     "padding: with -ftrivial-auto-var-init=zero -ffp-contract=off the builds "
+     "compute the same bits",
+     "Neither rounding nor an uninitialised local is the cause: these findings "
+     "are from builds with -ffp-contract=off -ftrivial-auto-var-init=zero."},
+};
+
+/// Takes one excuse after another away. The findings come from the last builds
+/// that differ, as an earlier difference may be harmless and hide the real one.
+static Error tightenUntilSure(const Options &Given, Workspace &Space,
+                              const TargetReport &Target, Trial &AsBuilt,
+                              Finding &Found) {
+  std::deque<Trial> Stricter;
+  Trial *Decisive = &AsBuilt;
+  for (const Excuse &Next : Excuses) {
+    // Bytes that change what the program does are not mere padding.
+    if (Next.TakenAwayBy == Rigour::ZeroedLocals &&
+        !Decisive->differsOnlyInBuffers())
+      break;
+    Trial &Again =
+        Stricter.emplace_back(Given, Space, Target, Next.TakenAwayBy);
+    Expected<Finding> Result = Again.decide();
+    if (!Result)
+      return Result.takeError();
+    if (Result->Is == Verdict::Same) {
+      Found = {Verdict::Undecided, Next.IfItIs.str(), Found.Where};
+      return Decisive->findElement(*Found.Where);
+    }
+    if (Result->Is == Verdict::Different) {
+      Found = std::move(*Result);
+      Found.Notes.push_back(Next.IfItIsNot.str());
+      Decisive = &Again;
+    }
+  }
+  if (Error E = Decisive->findElement(*Found.Where))
+    return E;
+  return Decisive->blame(Found);
+}
+
 /// Fills in \p Found step by step, so that a failure loses only what is left.
 static Error investigate(const Options &Given, Workspace &Space,
                          TargetReport &Target, Finding &Found) {
-  Trial AsBuilt(Given, Space, Target, /*Exact=*/false);
+  Trial AsBuilt(Given, Space, Target, Rigour::AsGiven);
   if (Error E = AsBuilt.decide().moveInto(Found))
     return E;
   addCounts(AsBuilt.stock(), &Both<Figures>::Stock, Target.Kernels);
@@ -319,28 +387,7 @@ static Error investigate(const Options &Given, Workspace &Space,
   if (Found.Where->In == Difference::Ending && AsBuilt.wavecc().Stop)
     return AsBuilt.blame(Found);
 
-  Trial Exactly(Given, Space, Target, /*Exact=*/true);
-  Expected<Finding> Second = Exactly.decide();
-  if (!Second)
-    return Second.takeError();
-  if (Second->Is == Verdict::Same) {
-    Found.Is = Verdict::Undecided;
-    Found.Reason = "the builds differ only where the compiler is free to fuse "
-                   "or reorder arithmetic: with -fno-fast-math "
-                   "-ffp-contract=off they compute the same bits";
-    return AsBuilt.findElement(*Found.Where);
-  }
-  // The first difference may be mere rounding, and the real one come later.
-  const bool UseExact = Second->Is == Verdict::Different;
-  if (UseExact) {
-    Found = std::move(*Second);
-    Found.Notes.emplace_back("Rounding is not the cause: these findings are "
-                             "from builds with -ffp-contract=off.");
-  }
-  Trial &Decisive = UseExact ? Exactly : AsBuilt;
-  if (Error E = Decisive.findElement(*Found.Where))
-    return E;
-  return Decisive.blame(Found);
+  return tightenUntilSure(Given, Space, Target, AsBuilt, Found);
 }
 
 void judge(const Options &Given, Workspace &Space, TargetReport &Target) {

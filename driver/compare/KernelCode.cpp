@@ -134,7 +134,7 @@ static void disassemble(LLVMDisasmContextRef Disassembler, uint64_t Address,
 static CompiledKernel measure(const KernelMetadata &Metadata,
                               StringRef TargetId, uint64_t Address,
                               const FunctionsByAddress &Functions) {
-  CompiledKernel K = {stableName(Metadata.Name).str()};
+  CompiledKernel K = {stableSymbolName(Metadata.Name).str()};
   SetVector<uint64_t> Reached;
   Reached.insert(Address);
   for (size_t Next = 0; Next < Reached.size(); ++Next) {

@@ -137,10 +137,6 @@ std::string displayName(StringRef Symbol) {
   return printable(Name.get());
 }
 
-StringRef stableName(StringRef Symbol) {
-  return Symbol.split(".static.").first.split(".intern.").first;
-}
-
 std::string printable(StringRef Text) {
   std::string Clean = json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
   for (char &C : Clean)

@@ -167,10 +167,6 @@ std::vector<std::pair<std::string, std::string>> describe(const Difference &D);
 /// "scan<int>" for the mangled name of "void scan<int>(int *)".
 std::string displayName(llvm::StringRef Symbol);
 
-/// A symbol without the hash of the command line that -fgpu-rdc appends to
-/// those with internal linkage.
-llvm::StringRef stableName(llvm::StringRef Symbol);
-
 /// Valid UTF-8 with no control characters but newlines and tabs.
 std::string printable(llvm::StringRef Text);
 

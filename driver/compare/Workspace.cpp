@@ -20,7 +20,9 @@ std::string Variant::describe() const {
   std::string Text = Stock ? "stock" : "wavecc";
   if (!PassesOff.empty())
     Text += " without " + join(PassesOff, ", ");
-  return Text + (Exact ? " (exact rounding)" : "");
+  if (Level == Rigour::ZeroedLocals)
+    return Text + " (zeroed locals)";
+  return Text + (Level == Rigour::ExactRounding ? " (exact rounding)" : "");
 }
 
 std::vector<Workspace::Product> Workspace::planProducts() const {
@@ -73,7 +75,9 @@ Command Workspace::compileCommand(const Variant &V, const Product &P,
   for (const std::string &Pass :
        concat<const std::string>(Line.DisabledPasses, V.PassesOff))
     Words.push_back("-fno-wavecc-" + Pass);
-  if (V.Exact) {
+  if (V.Level >= Rigour::ZeroedLocals)
+    Words.push_back("-ftrivial-auto-var-init=zero");
+  if (V.Level >= Rigour::ExactRounding) {
     erase_if(Words, [](StringRef Word) {
       return is_contained({"-cl-fast-relaxed-math", "-cl-mad-enable",
                            "-cl-unsafe-math-optimizations"},
@@ -223,12 +227,9 @@ static Error readTrace(StringRef Records, uint64_t DumpLaunch, Run &Result) {
       continue;
     }
     auto &Traced = std::get<TracedLaunch>(*Record);
-    Traced.Kernel = stableName(Traced.Kernel).str();
-    for (auto [Index, Buffer] : enumerate(Traced.Buffers)) {
-      Buffer.Name = stableName(Buffer.Name).str();
-      if (Traced.Number == DumpLaunch)
+    if (Traced.Number == DumpLaunch)
+      for (auto [Index, Buffer] : enumerate(Traced.Buffers))
         Result.Dumps[Buffer.Name] = joinPath(Records, dumpFileName(Index));
-    }
     addLaunch(std::move(Traced), Result);
   }
   return Error::success();
@@ -259,7 +260,7 @@ static Error readStatistics(StringRef Text, Run &Result) {
     return failure("the simulator's statistics list no kernels");
   for (const json::Value &Value : *Kernels)
     if (const json::Object *Entry = Value.getAsObject()) {
-      const StringRef Name = stableName(Entry->getString("name").value_or(""));
+      const StringRef Name = Entry->getString("name").value_or("");
       addStatistics(*Entry, Result.Counts[Name.str()]);
     }
   return Error::success();

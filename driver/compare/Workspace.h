@@ -8,11 +8,19 @@
 
 namespace wavecc::compare {
 
+/// How little is left to the compiler's choice. Each includes those before it.
+enum class Rigour {
+  AsGiven,
+  /// Every operation is rounded as the source has it.
+  ExactRounding,
+  /// Local variables and their padding start as zero.
+  ZeroedLocals,
+};
+
 /// One way to build the program.
 struct Variant {
   bool Stock = false;
-  /// Rounds every operation as the source has it.
-  bool Exact = false;
+  Rigour Level = Rigour::AsGiven;
   std::vector<std::string> PassesOff;
 
   auto operator<=>(const Variant &) const = default;

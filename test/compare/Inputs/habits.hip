@@ -21,6 +21,18 @@ __global__ void multiplyAdd(float *Value) {
   *Value = Choice % 2 ? *Value * *Value - 1 : Product - 1;
 }
 
+__device__ __attribute__((noinline)) int useStack(bool Sets) {
+  volatile int Slot;
+  if (Sets)
+    Slot = 1009;
+  return Slot;
+}
+
+__global__ void leak(int *Value) {
+  useStack(true);
+  *Value = useStack(false);
+}
+
 __global__ void countUp(int *Count) {
   for (volatile int I = 0; I != 8; I = I + 1007 - 1005)
     ++*Count;
@@ -55,6 +67,9 @@ int main(int, char **Arguments) {
   } else if (Does("fusing")) {
     put(Float, 1.0001f);
     multiplyAdd<<<1, 1>>>(Float);
+  } else if (Does("leak") || Does("print-leak")) {
+    leak<<<1, 1>>>(Int);
+    printf("%d\n", Does("leak") ? 0 : get(Int));
   } else if (Does("loop")) {
     countUp<<<1, 1>>>(Int);
   } else if (Does("fault")) {
