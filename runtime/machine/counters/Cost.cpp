@@ -4,6 +4,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "runtime/machine/counters/Cost.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ErrorHandling.h"
+#include <cstdlib>
 
 namespace wavecc::sim {
 
@@ -35,46 +38,92 @@ static unsigned ldsCycles(const Instruction &I, unsigned Lanes) {
   return std::max(Stored, Loaded) * 4 * Lanes / LdsBytesPerCycle;
 }
 
-Counters countBlock(const Block &B, const Target &Gpu, unsigned Lanes) {
+Counters countBlock(const Block &B, const Target &Gpu) {
   Counters C;
-  auto Count = [&](uint64_t &Class, unsigned Cycles) {
-    ++Class;
-    C.EstimatedCycles += Cycles;
-  };
   for (const Instruction &I : B.Instructions) {
     ++C.Total;
+    C.Valu += I.Pipe == Unit::Vector;
+    C.Salu += I.Pipe == Unit::Scalar;
+    C.Smem += I.Pipe == Unit::ScalarMemory;
+    C.Vmem += I.isVectorMemory();
+    C.Lds += I.Pipe == Unit::Lds;
+    C.Branch += I.Pipe == Unit::Branch;
     C.Flat += I.Pipe == Unit::Flat;
     // gfx90a reaches scratch through buffers, and compiled code uses them for
     // nothing else unless its source names a buffer builtin.
     C.Scratch += I.Pipe == Unit::Scratch ||
                  (I.Pipe == Unit::Buffer && Gpu.Gen == Generation::Gfx90a &&
                   I.Sources.size() > 1);
-    if (I.isVectorMemory())
-      Count(C.Vmem, Lanes / AddressesPerCycle);
-    if (I.Pipe == Unit::Flat)
-      C.EstimatedCycles += 4 * Lanes / LdsBytesPerCycle;
-    else if (I.Pipe == Unit::Vector)
-      Count(C.Valu, vectorCycles(I, Gpu, Lanes));
-    else if (I.Pipe == Unit::Scalar)
-      Count(C.Salu, ScalarCycles);
-    else if (I.Pipe == Unit::ScalarMemory)
-      Count(C.Smem, ScalarCycles);
-    else if (I.Pipe == Unit::Lds)
-      Count(C.Lds, ldsCycles(I, Lanes));
-    else if (I.Pipe == Unit::Branch)
-      Count(C.Branch, BranchCycles);
   }
   return C;
 }
 
-uint64_t estimateCycles(uint64_t IssueCycles, const MemoryActivity &Memory,
-                        unsigned WavesPerSimd) {
+CycleTerms priceBlock(const Block &B, const Target &Gpu, unsigned Lanes) {
+  CycleTerms C;
+  for (const Instruction &I : B.Instructions) {
+    if (I.isVectorMemory())
+      C.Addressing += Lanes / AddressesPerCycle;
+    if (I.Pipe == Unit::Flat)
+      C.Lds += 4 * Lanes / LdsBytesPerCycle;
+    else if (I.Pipe == Unit::Vector)
+      C.Vector += vectorCycles(I, Gpu, Lanes);
+    else if (I.Pipe == Unit::Scalar || I.Pipe == Unit::ScalarMemory)
+      C.Scalar += ScalarCycles;
+    else if (I.Pipe == Unit::Lds)
+      C.Lds += ldsCycles(I, Lanes);
+    else if (I.Pipe == Unit::Branch)
+      C.Branch += BranchCycles;
+  }
+  return C;
+}
+
+namespace {
+struct NamedTerm {
+  llvm::StringRef Name;
+  uint64_t CycleTerms::*Field;
+};
+} // namespace
+
+constexpr NamedTerm AllTerms[] = {{"vector", &CycleTerms::Vector},
+                                  {"scalar", &CycleTerms::Scalar},
+                                  {"branch", &CycleTerms::Branch},
+                                  {"lds", &CycleTerms::Lds},
+                                  {"addressing", &CycleTerms::Addressing},
+                                  {"vector-wait", &CycleTerms::VectorStalls},
+                                  {"short-wait", &CycleTerms::ShortStalls},
+                                  {"bandwidth", &CycleTerms::BytesMoved}};
+
+void CycleTerms::add(const CycleTerms &Other, uint64_t Times) {
+  for (const NamedTerm &Term : AllTerms)
+    this->*Term.Field += Other.*Term.Field * Times;
+}
+
+/// Lets a user see whether a ranking depends on one of the weights.
+static CycleTerms applyUserWeights(CycleTerms Terms) {
+  llvm::StringRef Rest = std::getenv("WAVECC_SIM_WEIGHTS"), Item;
+  while (!Rest.empty()) {
+    std::tie(Item, Rest) = Rest.split(',');
+    auto [Name, Number] = Item.split('=');
+    const auto *Term = std::ranges::find(AllTerms, Name, &NamedTerm::Name);
+    double Factor = 0;
+    if (Term == std::end(AllTerms) || !llvm::to_float(Number, Factor) ||
+        !(Factor >= 0 && Factor <= 1000))
+      llvm::reportFatalUsageError(
+          "WAVECC_SIM_WEIGHTS: '" + Item +
+          "' is not a term and a factor up to 1000, such as lds=0.5");
+    Terms.*Term->Field *= Factor;
+  }
+  return Terms;
+}
+
+uint64_t estimateCycles(const CycleTerms &Terms, unsigned WavesPerSimd) {
+  CycleTerms C = applyUserWeights(Terms);
   // While one wave waits, the others on its SIMD can issue.
-  uint64_t Waiting = (Memory.VectorStalls * VectorLatency +
-                      Memory.ShortStalls * ShortLatency) /
-                     std::max(WavesPerSimd, 1u);
-  return std::max(IssueCycles + Waiting,
-                  Memory.BytesMoved / MemoryBytesPerCycle);
+  uint64_t Waiting =
+      (C.VectorStalls * VectorLatency + C.ShortStalls * ShortLatency) /
+      std::max(WavesPerSimd, 1u);
+  return std::max(C.issueCycles() + Waiting,
+                  C.BytesMoved / MemoryBytesPerCycle);
 }
 
 } // namespace wavecc::sim

@@ -9,19 +9,25 @@
 
 namespace wavecc::sim {
 
-/// For one wave that runs \p B once. EstimatedCycles has only the issue cost.
-Counters countBlock(const Block &B, const Target &Gpu, unsigned Lanes);
+/// What the estimate of cycles is made from.
+struct CycleTerms {
+  // Cycles in which each pipe is busy.
+  uint64_t Vector = 0, Scalar = 0, Branch = 0, Lds = 0, Addressing = 0;
+  // These are known only once the waves have run.
+  uint64_t VectorStalls = 0, ShortStalls = 0, BytesMoved = 0;
 
-/// What is known only once the waves have run.
-struct MemoryActivity {
-  uint64_t VectorStalls = 0;
-  uint64_t ShortStalls = 0;
-  uint64_t BytesMoved = 0;
+  uint64_t issueCycles() const {
+    return Vector + Scalar + Branch + Lds + Addressing;
+  }
+  void add(const CycleTerms &Other, uint64_t Times);
 };
 
+// For one wave that runs \p B once.
+Counters countBlock(const Block &B, const Target &Gpu);
+CycleTerms priceBlock(const Block &B, const Target &Gpu, unsigned Lanes);
+
 /// In cycles of one SIMD, summed over all that take part.
-uint64_t estimateCycles(uint64_t IssueCycles, const MemoryActivity &Memory,
-                        unsigned WavesPerSimd);
+uint64_t estimateCycles(const CycleTerms &Terms, unsigned WavesPerSimd);
 
 } // namespace wavecc::sim
 

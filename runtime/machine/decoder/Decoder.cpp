@@ -17,7 +17,6 @@
 #include "llvm/MC/MCInstrInfo.h"
 #include "llvm/MC/MCRegisterInfo.h"
 #include "llvm/MC/MCSubtargetInfo.h"
-#include "llvm/MC/MCTargetOptions.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
 #include <map>
@@ -27,15 +26,37 @@ using namespace llvm;
 
 namespace wavecc::sim {
 
+/// LLVM decodes these SDWA instructions, but its printer crashes on them.
+static bool hasReservedSelect(StringRef Name, ArrayRef<uint8_t> Bytes) {
+  auto IsReserved = [&](unsigned Byte) { return Bytes[Byte] % 8 == 7; };
+  return Name.contains("_sdwa") &&
+         (IsReserved(6) || IsReserved(7) ||
+          (!Name.starts_with("V_CMP") &&
+           (IsReserved(5) || (Bytes[5] >> 3 & 3) == 3)));
+}
+
+namespace {
+
+/// LLVM's disassembler crashes if a literal lies beyond the longest instruction
+/// that its target has, or beyond the bytes it is given. So it gets more.
+struct RoomyAsmInfo : MCAsmInfo {
+  static constexpr unsigned Bytes = 32;
+
+  RoomyAsmInfo() { MaxInstLength = Bytes; }
+};
+
+} // namespace
+
 struct Decoder::Disassembler {
   Triple Hsa{"amdgcn-amd-amdhsa"};
   const llvm::Target *Backend;
   std::unique_ptr<MCRegisterInfo> Registers;
-  std::unique_ptr<MCAsmInfo> Asm;
+  RoomyAsmInfo Asm;
   std::unique_ptr<MCInstrInfo> Opcodes;
   std::unique_ptr<MCSubtargetInfo> Subtarget;
   std::unique_ptr<MCContext> Context;
   std::unique_ptr<MCDisassembler> Reader;
+  size_t LongestInstruction;
   /// LLVM's disassembler keeps state while it reads an instruction.
   std::mutex Lock;
 
@@ -43,11 +64,17 @@ struct Decoder::Disassembler {
   uint64_t read(ArrayRef<uint8_t> Image, uint64_t Address, MCInst &Inst) {
     if (Address >= Image.size() || Address % 4)
       return 0;
+    ArrayRef<uint8_t> Rest = Image.drop_front(Address);
+    std::array<uint8_t, RoomyAsmInfo::Bytes> Padded = {};
+    copy(Rest.take_front(Padded.size()), Padded.begin());
     std::lock_guard Guard(Lock);
     uint64_t Size = 0;
-    auto Status = Reader->getInstruction(Inst, Size, Image.drop_front(Address),
-                                         Address, nulls());
-    return Status == MCDisassembler::Fail ? 0 : Size;
+    bool IsValid =
+        Reader->getInstruction(Inst, Size, Padded, Address, nulls()) !=
+            MCDisassembler::Fail &&
+        Size <= std::min(Rest.size(), LongestInstruction) &&
+        !hasReservedSelect(Opcodes->getName(Inst.getOpcode()), Padded);
+    return IsValid ? Size : 0;
   }
 };
 
@@ -59,14 +86,13 @@ Decoder::Decoder(const Target &T, unsigned Lanes)
   std::string Ignored;
   const llvm::Target *Backend = TargetRegistry::lookupTarget(Mc->Hsa, Ignored);
   Mc->Backend = Backend;
+  Mc->LongestInstruction = T.isGfx11() ? 12 : 8;
   Mc->Registers.reset(Backend->createMCRegInfo(Mc->Hsa));
-  Mc->Asm.reset(
-      Backend->createMCAsmInfo(*Mc->Registers, Mc->Hsa, MCTargetOptions()));
   Mc->Opcodes.reset(Backend->createMCInstrInfo());
   Mc->Subtarget.reset(Backend->createMCSubtargetInfo(
       Mc->Hsa, T.Name, Lanes == 64 ? "+wavefrontsize64" : "+wavefrontsize32"));
   Mc->Context = std::make_unique<MCContext>(
-      Mc->Hsa, Mc->Asm.get(), Mc->Registers.get(), Mc->Subtarget.get());
+      Mc->Hsa, &Mc->Asm, Mc->Registers.get(), Mc->Subtarget.get());
   Mc->Reader.reset(Backend->createMCDisassembler(*Mc->Subtarget, *Mc->Context));
 }
 
@@ -190,7 +216,7 @@ static void readVop3(const Words &Bits, Instruction &I) {
 
 static void readSdwa(const Words &Bits, Instruction &I) {
   auto ReadSelect = [&](unsigned First) {
-    return std::min(Select(Bits.field(First, 3)), Select::Dword);
+    return Select(Bits.field(First, 3));
   };
   for (auto [N, Source] : enumerate(I.Sources)) {
     unsigned First = 48 + 8 * N;
@@ -203,7 +229,7 @@ static void readSdwa(const Words &Bits, Instruction &I) {
       I.Name.ends_with("FP8") || I.Name.ends_with("BF8"))
     return;
   I.Results[0].Part = ReadSelect(40);
-  I.Unused = std::min(UnusedBits(Bits.field(43, 2)), UnusedBits::Preserve);
+  I.Unused = UnusedBits(Bits.field(43, 2));
   I.Clamp = Bits.bit(45);
   I.OutputModifier = Bits.field(46, 2);
 }
@@ -342,7 +368,7 @@ std::string Decoder::print(ArrayRef<uint8_t> Image, uint64_t Address) const {
   if (!Mc->read(Image, Address, Inst))
     return "";
   std::unique_ptr<MCInstPrinter> Printer(Mc->Backend->createMCInstPrinter(
-      Mc->Hsa, 0, *Mc->Asm, *Mc->Opcodes, *Mc->Registers));
+      Mc->Hsa, 0, Mc->Asm, *Mc->Opcodes, *Mc->Registers));
   std::string Text;
   raw_string_ostream OS(Text);
   Printer->printInst(&Inst, Address, "", *Mc->Subtarget, OS);

@@ -58,13 +58,11 @@ unsigned Grid::join() {
 }
 
 void Grid::leave(unsigned Thread, const Counters &Counted,
-                 const MemoryActivity &Moved) {
+                 const CycleTerms &Spent) {
   std::lock_guard Guard(Lock);
   Standstills[Thread] = {Time::clock::now(), Time::max()};
   Total += Counted;
-  Activity.VectorStalls += Moved.VectorStalls;
-  Activity.ShortStalls += Moved.ShortStalls;
-  Activity.BytesMoved += Moved.BytesMoved;
+  Cycles.add(Spent, 1);
 }
 
 bool Grid::isDeadlocked(unsigned Thread, Time Since) {
@@ -83,8 +81,7 @@ bool Grid::isDeadlocked(unsigned Thread, Time Since) {
 llvm::Expected<Counters> Grid::result() {
   if (Failure)
     return std::move(*Failure);
-  Total.EstimatedCycles =
-      estimateCycles(Total.EstimatedCycles, Activity, K.Request.WavesPerSimd);
+  Total.EstimatedCycles = estimateCycles(Cycles, K.Request.WavesPerSimd);
   return Total;
 }
 

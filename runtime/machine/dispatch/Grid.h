@@ -37,8 +37,7 @@ public:
 
   /// Every thread joins before it takes a block, and has a number from then on.
   unsigned join();
-  void leave(unsigned Thread, const Counters &Counted,
-             const MemoryActivity &Moved);
+  void leave(unsigned Thread, const Counters &Counted, const CycleTerms &Spent);
   /// Notes that the waves of \p Thread have been going round in circles since
   /// \p Since. Returns true if all threads' have, and nothing will change that.
   bool isDeadlocked(unsigned Thread, Time Since);
@@ -67,7 +66,7 @@ private:
   uint32_t Arrived = 0;
   std::vector<Standstill> Standstills;
   Counters Total;
-  MemoryActivity Activity;
+  CycleTerms Cycles;
   /// Held while the host is called back.
   std::mutex HostLock;
 };

@@ -56,7 +56,8 @@ void Program::translate(PlacedBlock &B, unsigned Lanes) {
 
   static std::atomic<uint64_t> LastId;
   B.Id = ++LastId;
-  B.Cost = countBlock(B, Gpu, Lanes);
+  B.Executed = countBlock(B, Gpu);
+  B.Issue = priceBlock(B, Gpu, Lanes);
 }
 
 const PlacedBlock &Program::blockAt(uint64_t Address, Mode Entry,

@@ -3,7 +3,7 @@
 #ifndef WAVECC_RUNTIME_MACHINE_DISPATCH_PROGRAM_H
 #define WAVECC_RUNTIME_MACHINE_DISPATCH_PROGRAM_H
 
-#include "runtime/machine/Counters.h"
+#include "runtime/machine/counters/Cost.h"
 #include "runtime/machine/semantics/Emitter.h"
 #include <mutex>
 
@@ -15,7 +15,8 @@ struct PlacedBlock : Block {
   Mode EntryMode;
   /// Unique in the process.
   uint64_t Id = 0;
-  Counters Cost;
+  Counters Executed;
+  CycleTerms Issue;
 };
 
 /// May be used by several threads at once.

@@ -16,9 +16,9 @@ Route &RouteMap::find(const Target &Gpu, const PlacedBlock &B,
     return R;
   R.Steps = B.Steps.data();
   R.Condition = B.Condition;
-  R.Instructions = B.Cost.Total;
-  R.Weight = B.Cost.Total + (B.Polls ? PollWeight : 0);
-  R.Cycles = B.Cost.EstimatedCycles;
+  R.Instructions = B.Executed.Total;
+  R.Weight = B.Executed.Total + (B.Polls ? PollWeight : 0);
+  R.Cycles = B.Issue.issueCycles();
   R.How = B.How;
   R.Code = &B;
   R.Before = &It->first.second;
@@ -26,13 +26,14 @@ Route &RouteMap::find(const Target &Gpu, const PlacedBlock &B,
   return R;
 }
 
-void RouteMap::collect(Counters &Counted, MemoryActivity &Activity) {
+void RouteMap::collect(Counters &Counted, CycleTerms &Cycles) {
   for (Route *R : Taken) {
     uint64_t Runs = std::exchange(R->Runs, 0);
-    Counted.add(R->Code->Cost, Runs);
+    Counted.add(R->Code->Executed, Runs);
+    Cycles.add(R->Code->Issue, Runs);
     Counted.MemoryRoundTrips += R->Waits.RoundTrips * Runs;
-    Activity.VectorStalls += R->Waits.VectorStalls * Runs;
-    Activity.ShortStalls += R->Waits.ShortStalls * Runs;
+    Cycles.VectorStalls += R->Waits.VectorStalls * Runs;
+    Cycles.ShortStalls += R->Waits.ShortStalls * Runs;
   }
   Taken.clear();
 }

@@ -44,7 +44,7 @@ public:
 
   void noteFirstRun(Route &R) { Taken.push_back(&R); }
   /// Adds up the runs so far, and starts again from zero.
-  void collect(Counters &Counted, MemoryActivity &Activity);
+  void collect(Counters &Counted, CycleTerms &Cycles);
 
   /// Guarded loads in a row make a number of routes that grows exponentially.
   bool isFull() const { return Routes.size() > MaxRoutes; }

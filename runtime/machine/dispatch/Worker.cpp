@@ -186,6 +186,8 @@ void Worker::runTurn(Workgroup &Group) {
   int64_t Budget = int64_t(SliceLength) * Group.RunningWaves;
   do {
     for (ScheduledWave &W : Group.Waves) {
+      if (W.Status == ScheduledWave::New)
+        Group.wake(K, W);
       if (W.Status == ScheduledWave::AtGridBarrier) [[unlikely]] {
         Polled = true;
         if (G.barrierHasOpened(W.GridBarrierTicket))
@@ -209,7 +211,7 @@ void Worker::runTurn(Workgroup &Group) {
 
 /// Starts the map afresh, but for the places where waves now stand.
 void Worker::forgetRoutes() {
-  Cache.Routes.collect(Counted, Activity);
+  Cache.Routes.collect(Counted, Cycles);
   RouteMap Old = std::exchange(Cache.Routes, {});
   auto Renew = [&](Route *&R) {
     R = &Cache.Routes.find(K.Code.Gpu, *R->Code, *R->Before);
@@ -310,9 +312,9 @@ void Worker::run(function_ref<void()> OnLongRun) {
     watchForDeadlock();
   }
   std::fesetenv(&Saved);
-  Cache.Routes.collect(Counted, Activity);
-  Activity.BytesMoved = Port.BytesMoved;
-  G.leave(Number, Counted, Activity);
+  Cache.Routes.collect(Counted, Cycles);
+  Cycles.BytesMoved = Port.BytesMoved;
+  G.leave(Number, Counted, Cycles);
 }
 
 } // namespace wavecc::sim

@@ -51,7 +51,7 @@ private:
   unsigned Number;
   MemoryPort Port;
   Counters Counted;
-  MemoryActivity Activity;
+  CycleTerms Cycles;
   uint64_t Executed = 0, Charged = 0;
   Route *Entry;
 

@@ -53,16 +53,23 @@ void Workgroup::start(const Kernel &K, uint64_t BlockNumber, Route &Entry,
     ThreadIds = Kernel::packThreadIds(Size);
   }
   // So that a run does not depend on which block was here before.
-  std::memset(Lds.base(), 0, K.LdsBytes);
+  if (K.LdsBytes)
+    std::memset(Lds.base(), 0, K.LdsBytes);
   RunningWaves = K.wavesIn(Size);
   WavesAtBarrier = 0;
   Waves.resize(RunningWaves);
-  for (unsigned N = 0; N < RunningWaves; ++N) {
-    Wave &W = static_cast<Wave *>(Registers.base())[N];
-    unsigned Number = Reverse ? RunningWaves - 1 - N : N;
-    Waves[N] = {.State = &W, .Next = &Entry, .Number = Number};
-    K.startWave(W, Index, Size, Number, ThreadIds.data());
-  }
+  for (unsigned N = 0; N < RunningWaves; ++N)
+    Waves[N] = {.Next = &Entry, .Number = Reverse ? RunningWaves - 1 - N : N};
+}
+
+void Workgroup::wake(const Kernel &K, ScheduledWave &W) {
+  // The registers of a wave that has just ended are still in the cache.
+  const ScheduledWave *Previous = &W == Waves.begin() ? nullptr : &W - 1;
+  W.State = Previous
+                ? Previous->State + (Previous->Status != ScheduledWave::Done)
+                : static_cast<Wave *>(Registers.base());
+  W.Status = ScheduledWave::Ready;
+  K.startWave(*W.State, Index, Size, W.Number, ThreadIds.data());
 }
 
 bool Workgroup::openBarrier() {

@@ -10,11 +10,11 @@
 namespace wavecc::sim {
 
 struct ScheduledWave {
-  enum StatusType : uint8_t { Ready, AtBarrier, AtGridBarrier, Done };
+  enum StatusType : uint8_t { Ready, AtBarrier, AtGridBarrier, Done, New };
 
   Wave *State = nullptr;
   Route *Next = nullptr;
-  StatusType Status = Ready;
+  StatusType Status = New;
   /// Its place in the block.
   unsigned Number = 0;
   uint64_t GridBarrierTicket = 0;
@@ -26,6 +26,8 @@ public:
   /// Must precede the first block of each launch. Fails if memory is short.
   llvm::Error prepare(const Kernel &K, MemoryPort &Port);
   void start(const Kernel &K, uint64_t BlockNumber, Route &Entry, bool Reverse);
+  /// Gives a new wave its registers. Waves must be woken in order.
+  void wake(const Kernel &K, ScheduledWave &W);
 
   /// Opens the barrier if every wave that has not ended waits at it.
   bool openBarrier();

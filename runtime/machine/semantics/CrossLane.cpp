@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "runtime/machine/semantics/CrossLane.h"
-#include "runtime/machine/semantics/Lanes.h"
+#include "runtime/machine/semantics/Simd.h"
 
 using llvm::StringRef;
 

@@ -1,8 +1,8 @@
 //===- Emitter.cpp - Lower instructions to steps --------------------------===//
 
 #include "runtime/machine/semantics/Emitter.h"
-#include "runtime/machine/semantics/Lanes.h"
 #include "runtime/machine/semantics/Operations.h"
+#include "runtime/machine/semantics/Simd.h"
 #include "llvm/Support/ErrorHandling.h"
 
 using llvm::StringRef;
@@ -31,8 +31,7 @@ template <unsigned Count> static void broadcast(Wave &W, const Step &S) {
     U32 *Lanes = W.registerAt(S.Dst) + N * MaxLanes;
     // In a loop, or in the next block, the row is often still right.
     if (Lanes[0] != Value)
-      for (unsigned Lane = 0; Lane < MaxLanes; Lane += ChunkLanes)
-        chunkAt(Lanes + Lane) = Value;
+      storeLanes<MaxLanes>(Lanes, Value);
   }
 }
 

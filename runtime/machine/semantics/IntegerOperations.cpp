@@ -41,9 +41,15 @@ WAVECC_INLINE static Halves shiftRight(Halves X, U32 Amount) {
   return {Amount & 32 ? High : Low, Amount & 32 ? Fill : High};
 }
 
-WAVECC_INLINE static Halves add64(Halves A, Halves B, bool &Out) {
+WAVECC_INLINE static Halves shiftAndAdd(Halves A, U32 Amount, Halves B) {
+  A = shiftLeft(A, Amount % 8);
   U32 Low = A.Low + B.Low;
-  return {Low, addWithCarry(A.High, B.High, Low < A.Low, Out)};
+  return {Low, A.High + B.High + (Low < B.Low)};
+}
+
+template <U32 Amount>
+WAVECC_INLINE static Halves scaleAndAdd(Halves A, Halves B) {
+  return shiftAndAdd(A, Amount, B);
 }
 
 template <typename T> WAVECC_INLINE static Halves multiplyWide(T A, T B) {
@@ -92,10 +98,10 @@ static void addSums(OperationTable &T) {
         simd<[](U32 A, U32 B, U32 C) { return (A + B) << C % 32; }>());
   T.add("u=uuu XAD_U32",
         simd<[](U32 A, U32 B, U32 C) { return (A ^ B) + C; }>());
-  T.add("U=UuU LSHL_ADD_U64", simd<[](Halves A, U32 B, Halves C) {
-          bool Ignored;
-          return add64(shiftLeft(A, B % 8), C, Ignored);
-        }>());
+  T.add("U=UuU LSHL_ADD_U64", simd<shiftAndAdd>());
+  T.add("U=UU shift0AndAdd", simd<scaleAndAdd<0>>());
+  T.add("U=UU shift2AndAdd", simd<scaleAndAdd<2>>());
+  T.add("U=UU shift3AndAdd", simd<scaleAndAdd<3>>());
 
   T.add("u=uu ADD_U32.clamp ADD_NC_U32.clamp",
         simd<[](U32 A, U32 B) { return A + lesser(B, ~A); }>());
@@ -143,14 +149,15 @@ static void addProducts(OperationTable &T) {
         "w=www MAD_U16 MAD_LEGACY_U16 PK_MAD_U16 "
         "s=sss MAD_I16 MAD_LEGACY_I16 PK_MAD_I16",
         simd<[](U32 A, U32 B, U32 C) { return A * B + C; }>());
-  T.add("U=uuU> MAD_U64_U32", simd<[](U32 A, U32 B, Halves C, Carry &Flag) {
-          return add64(multiplyWide(A, B), C, Flag.Out);
+  T.add("U=uuU> MAD_U64_U32", simd<[](U32 A, U32 B, U64 C, Carry &Flag) {
+          U64 Sum = U64(A) * B + C;
+          Flag.Out = Sum < C;
+          return Sum;
         }>());
   // The flag is bit 64 of the signed sum.
-  T.add("U=iiU> MAD_I64_I32", simd<[](I32 A, I32 B, Halves C, Carry &Flag) {
-          Halves Product = multiplyWide(A, B);
-          Halves Sum = add64(Product, C, Flag.Out);
-          Flag.Out ^= (Product.High ^ C.High) >> 31;
+  T.add("U=iiU> MAD_I64_I32", simd<[](I32 A, I32 B, U64 C, Carry &Flag) {
+          U64 Product = I64(A) * B, Sum = Product + C;
+          Flag.Out = (Sum < C) ^ (I64(Product ^ C) < 0);
           return Sum;
         }>());
 

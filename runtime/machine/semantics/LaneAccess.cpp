@@ -4,8 +4,8 @@
 // paths in WaveAccess.cpp come here with whatever they cannot prove harmless.
 //===----------------------------------------------------------------------===//
 
-#include "runtime/machine/semantics/Lanes.h"
 #include "runtime/machine/semantics/MemoryPort.h"
+#include "runtime/machine/semantics/Simd.h"
 #include "runtime/machine/semantics/Transfer.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -55,7 +55,8 @@ static Place placeInBuffer(Wave &W, const Step &S, unsigned Lane) {
 
 /// The hardware chooses the aperture, and checks a scratch base, before it adds
 /// the instruction's offset.
-static std::optional<Place> locate(Wave &W, const Step &S, unsigned Lane) {
+WAVECC_INLINE static std::optional<Place> locate(Wave &W, const Step &S,
+                                                 unsigned Lane) {
   const MemoryOp &Op = *S.Memory;
   const U32 *Rows = W.at(S.A);
   auto BadBase = [&](Space Where, U64 Base) {
@@ -91,7 +92,7 @@ static std::optional<Place> locate(Wave &W, const Step &S, unsigned Lane) {
 }
 
 /// How many bytes there are from \p P to the end of what it lies in.
-static U64 roomAt(Wave &W, const MemoryOp &Op, const Place &P) {
+WAVECC_INLINE static U64 roomAt(Wave &W, const MemoryOp &Op, const Place &P) {
   Range Within =
       P.Where == Space::Global
           ? W.Port->find(P.Address, Op.CacheSlot)
@@ -100,11 +101,14 @@ static U64 roomAt(Wave &W, const MemoryOp &Op, const Place &P) {
                                     : 0;
 }
 
-/// The compiler may widen a load that is aligned to the new width, and ignore
-/// the extra bytes. If a dword beyond the end is put to use, it did not.
+/// The compiler may round a load up to a dword or to a power of two, as far as
+/// its alignment shows that to be harmless, and ignore the extra bytes. If a
+/// dword beyond the end is put to use, it did not.
 static bool readsOnlyPadding(U64 Address, unsigned Bytes, U64 Room,
                              unsigned UsedDwords) {
-  return Room && Address % std::bit_ceil(Bytes) == 0 &&
+  U64 Alignment = llvm::MinAlign(Address, std::bit_ceil(Bytes));
+  return Room > (Bytes > 4 ? Bytes / 2 : 0) &&
+         Bytes <= llvm::alignTo(Room, Alignment) &&
          !(UsedDwords % (1u << llvm::divideCeil(Bytes, 4)) >>
            llvm::divideCeil(Room, 4));
 }
@@ -136,8 +140,7 @@ static void transferElement(Wave &W, const MemoryOp &Op, Place P, U32 *Data,
     Bytes = IsStore ? 0 : Room;
   }
   if (P.Where != Space::Lds)
-    W.Port->BytesMoved += Bytes;
-  W.Port->Wrote |= IsStore && P.Where == Space::Global;
+    W.Port->noteMoved(Bytes, IsStore && P.Where == Space::Global);
 
   U32 Value[4] = {};
   for (unsigned N = 0; IsStore && N < Dwords; ++N)
@@ -209,12 +212,10 @@ static void updateCell(Wave &W, const Step &S, T &Cell, U64 Lanes,
       New = Op.Combine(New, Read(Data, Lane), Read(Second, Lane));
     }
   } while (IsGlobal && !Shared.compare_exchange_weak(Old, New));
-  if (IsGlobal) {
-    W.Port->Wrote |= New != Old;
-    W.Port->BytesMoved += std::popcount(Lanes) * sizeof(T);
-  } else {
+  if (IsGlobal)
+    W.Port->noteMoved(std::popcount(Lanes) * sizeof(T), New != Old);
+  else
     Cell = New;
-  }
   if (!S.Dst)
     return;
   for (unsigned Lane : SetBits(Lanes))

@@ -10,20 +10,10 @@
 #ifndef WAVECC_RUNTIME_MACHINE_SEMANTICS_LANES_H
 #define WAVECC_RUNTIME_MACHINE_SEMANTICS_LANES_H
 
-#include "runtime/machine/semantics/Wave.h"
-#include <bit>
+#include "runtime/machine/semantics/Simd.h"
 #include <type_traits>
-#include <utility>
-
-/// For code that must take on the instruction set of the handler it is in.
-#define WAVECC_INLINE [[gnu::always_inline]] inline
 
 namespace wavecc::sim {
-
-using U32 = uint32_t;
-using I32 = int32_t;
-using U64 = uint64_t;
-using I64 = int64_t;
 
 struct Carry {
   bool In;
@@ -34,93 +24,6 @@ struct Carry {
 /// be computed apart.
 struct Halves {
   U32 Low, High;
-};
-
-/// Vectors that may lie at any address.
-template <typename T, unsigned Count> struct Unaligned {
-  using Vector [[clang::ext_vector_type(Count), gnu::aligned(1)]] = T;
-};
-
-/// The lanes that one AVX2 register holds.
-constexpr unsigned ChunkLanes = 8;
-using Chunk = Unaligned<U32, ChunkLanes>::Vector;
-
-/// Whether the processor has AVX2, and WAVECC_SIM_PORTABLE is not set.
-bool useAvx2();
-
-namespace detail {
-
-template <auto Body> void runPortable(Wave &W, const Step *S) {
-  [[clang::always_inline]] Body(W, *S);
-  [[clang::musttail]] return S[1].Run(W, S + 1);
-}
-
-#ifdef __x86_64__
-template <auto Body>
-[[gnu::target("avx2,fma,f16c,bmi,bmi2,popcnt")]] void runAvx2(Wave &W,
-                                                              const Step *S) {
-  [[clang::always_inline]] Body(W, *S);
-  [[clang::musttail]] return S[1].Run(W, S + 1);
-}
-#endif
-
-} // namespace detail
-
-/// The handler for a function of a Wave and a Step.
-template <auto Body> Handler plain() { return detail::runPortable<Body>; }
-
-/// The same, in the best build for this processor.
-template <auto Body> Handler fastest() {
-#ifdef __x86_64__
-  if (useAvx2())
-    return detail::runAvx2<Body>;
-#endif
-  return plain<Body>();
-}
-
-WAVECC_INLINE Chunk &chunkAt(void *Address) {
-  return *static_cast<Chunk *>(Address);
-}
-WAVECC_INLINE const Chunk &chunkAt(const void *Address) {
-  return *static_cast<const Chunk *>(Address);
-}
-
-WAVECC_INLINE void copyActive(U32 *To, const U32 *From, U64 Active) {
-  constexpr Chunk LaneBits = {1, 2, 4, 8, 16, 32, 64, 128};
-  do {
-    Chunk Bits = U32(Active);
-#pragma unroll
-    for (unsigned Lane = 0; Lane < 32; Lane += ChunkLanes) {
-      Chunk Off = Chunk((Bits & LaneBits << Lane) == 0);
-      // Volatile keeps this from becoming a masked store, which AMD's
-      // processors are slow at.
-      *reinterpret_cast<volatile Chunk *>(To + Lane) =
-          (chunkAt(From + Lane) & ~Off) | (chunkAt(To + Lane) & Off);
-    }
-    To += 32, From += 32;
-  } while (Active >>= 32);
-}
-
-/// Bit N of the result is the sign of Values[N].
-WAVECC_INLINE U32 packSigns(const I32 (&Values)[32]) {
-  using Bits [[clang::ext_vector_type(32)]] = bool;
-  Unaligned<I32, 32>::Vector All;
-  std::memcpy(&All, Values, sizeof All);
-  return __builtin_bit_cast(U32, __builtin_convertvector(All < 0, Bits));
-}
-
-/// The positions of the set bits, lowest first.
-class SetBits {
-public:
-  explicit SetBits(U64 Bits) : Bits(Bits) {}
-  SetBits begin() const { return *this; }
-  SetBits end() const { return SetBits(0); }
-  unsigned operator*() const { return std::countr_zero(Bits); }
-  void operator++() { Bits &= Bits - 1; }
-  bool operator==(const SetBits &) const = default;
-
-private:
-  U64 Bits;
 };
 
 namespace detail {
@@ -153,76 +56,133 @@ WAVECC_INLINE void storeValue(U32 *At, T Value, Carry &Flag) {
   }
 }
 
+template <typename T>
+concept Whole64 = std::is_arithmetic_v<T> && sizeof(T) == 8;
+
+/// One slice of a source.
+template <typename T> struct SliceIn {
+  const U32 *Rows;
+
+  WAVECC_INLINE explicit SliceIn(const U32 *Rows) : Rows(Rows) {}
+  WAVECC_INLINE T get(size_t Lane, Carry &Flag) const {
+    return loadValue<T, MaxLanes>(Rows + Lane, Flag);
+  }
+};
+
+/// Shuffles join the halves in a third of the time that shifts would take.
+template <Whole64 T> struct SliceIn<T> {
+  T Values[SliceLanes];
+
+  WAVECC_INLINE explicit SliceIn(const U32 *Rows) {
+    Slice Low = loadLanes<SliceLanes>(Rows);
+    Slice High = loadLanes<SliceLanes>(Rows + MaxLanes);
+    zip(Low, High);
+    storeLanes<SliceLanes>(Values, Low);
+    storeLanes<SliceLanes>(Values + SliceLanes / 2, High);
+  }
+  WAVECC_INLINE T get(size_t Lane, Carry &) const { return Values[Lane]; }
+};
+
+/// One slice of a result, before the EXEC mask is applied.
+template <typename T> struct SliceOut {
+  U32 Values[2 * SliceLanes];
+
+  WAVECC_INLINE void set(size_t Lane, T Value, Carry &Flag) {
+    if constexpr (Whole64<T>)
+      std::memcpy(Values + 2 * Lane, &Value, sizeof Value);
+    else
+      storeValue<SliceLanes>(Values + Lane, Value, Flag);
+  }
+  WAVECC_INLINE void store(U32 *Rows, U32 Active) const {
+    if constexpr (sizeof(T) == 4) {
+      storeActive(Rows, loadLanes<SliceLanes>(Values), Active);
+    } else if constexpr (sizeof(T) == 8) {
+      Slice Low = loadLanes<SliceLanes>(Values);
+      Slice High = loadLanes<SliceLanes>(Values + SliceLanes);
+      if constexpr (Whole64<T>)
+        unzip(Low, High);
+      storeActive(Rows, Low, Active);
+      storeActive(Rows + MaxLanes, High, Active);
+    }
+  }
+};
+
+using Sources = const U32 *const[4];
+
 template <auto F, typename = decltype(+F)> struct LaneFunction;
 
 template <auto F, typename R, typename... Parameters>
 struct LaneFunction<F, R (*)(Parameters...)> {
-  using Result = R;
   static constexpr bool IsTest = std::is_same_v<R, bool>;
   static constexpr bool HasCarry = (std::is_same_v<Parameters, Carry &> || ...);
-  static constexpr unsigned ResultRows = IsTest ? 0 : sizeof(R) / 4;
+  static constexpr std::index_sequence_for<Parameters...> Positions = {};
 
   template <unsigned Stride, size_t... N>
-  WAVECC_INLINE static R call(const U32 *const (&In)[4], size_t Lane,
-                              Carry &Flag, std::index_sequence<N...>) {
-    [[clang::always_inline]] return F(
-        loadValue<Parameters, Stride>(In[N] + Lane, Flag)...);
-  }
-
-  template <unsigned Stride>
-  WAVECC_INLINE static R apply(U32 *Out, const U32 *const (&In)[4], size_t Lane,
-                               Carry &Flag) {
-    R Value =
-        call<Stride>(In, Lane, Flag, std::index_sequence_for<Parameters...>());
+  WAVECC_INLINE static R apply(U32 *Out, Sources &In, size_t Lane, Carry &Flag,
+                               std::index_sequence<N...>) {
+    R Value = F(loadValue<Parameters, Stride>(In[N] + Lane, Flag)...);
     storeValue<Stride>(Out + Lane, Value, Flag);
     return Value;
   }
+
+  /// Computes inactive lanes too, and then throws them away. Returns the flags.
+  WAVECC_INLINE static U32 applyToAll(U32 *Out, U32 Active, U32 FlagsIn,
+                                      const SliceIn<Parameters> &...In) {
+    SliceOut<R> Results;
+    U32 FlagsOut[SliceLanes];
+#pragma clang loop vectorize(enable)
+    for (U32 Lane = 0; Lane < SliceLanes; ++Lane) {
+      Carry Flag = {(FlagsIn & 1u << Lane) != 0, false};
+      [[clang::always_inline]] Results.set(Lane, F(In.get(Lane, Flag)...),
+                                           Flag);
+      FlagsOut[Lane] = -Flag.Out;
+    }
+    Results.store(Out, Active);
+    if constexpr (IsTest || HasCarry)
+      return packBits(loadLanes<SliceLanes>(FlagsOut) >> 31);
+    return 0;
+  }
+
+  template <size_t... N>
+  WAVECC_INLINE static U32 applyToSlice(U32 *Out, Sources &In, size_t First,
+                                        U32 Active, U32 FlagsIn,
+                                        std::index_sequence<N...>) {
+    return applyToAll(Out + First, Active, FlagsIn,
+                      SliceIn<Parameters>(In[N] + First)...);
+  }
 };
 
-/// Computes inactive lanes too, and then throws them away.
 template <auto F> WAVECC_INLINE void runSimd(Wave &W, const Step &S) {
   using Function = LaneFunction<F>;
-  const U32 *const In[4] = {W.at(S.A), W.at(S.B), W.at(S.C), W.Sgpr};
-  bool Direct = Function::IsTest || W.allLanesOn();
-  U32 *Out = Direct ? W.registerAt(S.Dst) : W.Staging[0];
-  U64 MaskIn = Function::HasCarry ? W.readMask(S.MaskIn) : 0;
-  auto RunHalf = [&](size_t First) __attribute__((always_inline)) {
-    U32 BitsIn = MaskIn >> First;
-    I32 FlagsOut[32];
-    // A result may replace a source, but only in the same lane.
-#pragma clang loop vectorize(assume_safety)
-    for (U32 Lane = 0; Lane < 32; ++Lane) {
-      Carry Flag = {(BitsIn & 1u << Lane) != 0, false};
-      Function::template apply<MaxLanes>(Out, In, First + Lane, Flag);
-      if constexpr (Function::IsTest || Function::HasCarry)
-        FlagsOut[Lane] = -Flag.Out;
-    }
-    if constexpr (Function::IsTest || Function::HasCarry)
-      return U64(packSigns(FlagsOut)) << First;
-    return U64(0);
+  Sources In = {W.at(S.A), W.at(S.B), W.at(S.C), W.Sgpr};
+  U32 *Out = W.registerAt(S.Dst);
+  const U32 *MaskIn = W.at(S.MaskIn);
+  U64 MaskOut = 0;
+  auto RunSlice = [&](size_t N, U32 Active) __attribute__((always_inline)) {
+    if (!Active) [[unlikely]]
+      return;
+    U32 Flags = Function::applyToSlice(Out, In, N * SliceLanes, Active,
+                                       MaskIn[N], Function::Positions);
+    // Imm inverts a test.
+    MaskOut |= U64((Function::IsTest ? Flags ^ S.Imm : Flags) & Active)
+               << N * SliceLanes;
   };
-  U64 MaskOut = RunHalf(0);
-  if (W.Sgpr[sreg::Exec + 1] & W.UpperLanes) [[likely]]
-    MaskOut |= RunHalf(32);
-  if (!Direct) [[unlikely]]
-    for (unsigned N = 0; N < Function::ResultRows; ++N)
-      copyActive(W.registerAt(S.Dst) + N * MaxLanes, W.Staging[N], W.exec());
-  // Imm inverts a test.
-  if (Function::IsTest)
-    W.writeMask(S.MaskOut, (MaskOut ^ S.Imm) & W.exec());
-  else if (Function::HasCarry && S.MaskOut)
-    W.writeMask(S.MaskOut, MaskOut & W.exec());
+  RunSlice(0, W.Sgpr[sreg::Exec]);
+  RunSlice(1, W.Sgpr[sreg::Exec + 1] & W.UpperLanes);
+  if (Function::IsTest || (Function::HasCarry && S.MaskOut))
+    W.writeMask(S.MaskOut, MaskOut);
 }
 
 template <auto F> void runPerLane(Wave &W, const Step &S) {
   using Function = LaneFunction<F>;
-  const U32 *const In[4] = {W.at(S.A), W.at(S.B), W.at(S.C), W.Sgpr};
+  Sources In = {W.at(S.A), W.at(S.B), W.at(S.C), W.Sgpr};
   U32 *Out = W.registerAt(S.Dst);
   U64 MaskIn = Function::HasCarry ? W.readMask(S.MaskIn) : 0;
   U64 MaskOut = 0;
   for (unsigned Lane : SetBits(W.exec())) {
     Carry Flag = {(MaskIn >> Lane & 1) != 0, false};
-    Function::template apply<MaxLanes>(Out, In, Lane, Flag);
+    Function::template apply<MaxLanes>(Out, In, Lane, Flag,
+                                       Function::Positions);
     MaskOut |= U64(Flag.Out) << Lane;
   }
   if (S.MaskOut)
@@ -231,10 +191,11 @@ template <auto F> void runPerLane(Wave &W, const Step &S) {
 
 template <auto F, bool TestsResult> void runScalar(Wave &W, const Step &S) {
   using Function = LaneFunction<F>;
-  const U32 *const In[4] = {W.at(S.A), W.at(S.B), W.at(S.C), W.Sgpr};
+  Sources In = {W.at(S.A), W.at(S.B), W.at(S.C), W.Sgpr};
   bool Scc = W.Sgpr[sreg::Scc];
   Carry Flag = {Scc, Scc};
-  auto Value = Function::template apply<1>(W.registerAt(S.Dst), In, 0, Flag);
+  auto Value = Function::template apply<1>(W.registerAt(S.Dst), In, 0, Flag,
+                                           Function::Positions);
   if constexpr (TestsResult)
     W.Sgpr[sreg::Scc] = Value != 0;
   else if constexpr (Function::IsTest || Function::HasCarry)

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "runtime/machine/semantics/CrossLane.h"
-#include "runtime/machine/semantics/Lanes.h"
 #include "runtime/machine/semantics/MemoryPort.h"
+#include "runtime/machine/semantics/Simd.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
@@ -34,11 +34,13 @@ private:
   unsigned takeWidth();
   Ref laneOffsets();
   Ref ldsOffsetsFromM0();
-  void emit(Handler Run);
+  void emit(Handler Run, Handler Shortcut = nullptr);
+  void emitTransfer();
   void addressLds();
   void addressFlat();
   void addressBuffer();
   bool lowerScalarMemory();
+  void lowerPairExchange();
   bool lowerPair(StringRef Verb);
   bool lowerLoad();
   bool lowerStore();
@@ -96,10 +98,16 @@ Ref MemoryLowering::ldsOffsetsFromM0() {
       E.extractBits(E.rows(Operand::scalar(sreg::M0)), 0, 16, false));
 }
 
-void MemoryLowering::emit(Handler Run) {
-  S.Run = Run;
+void MemoryLowering::emit(Handler Run, Handler Shortcut) {
   S.Memory = &E.Out.MemoryOps.emplace_back(Op);
-  E.emit(S);
+  for (Handler H : {Shortcut, Run})
+    if (S.Run = H; H)
+      E.emit(S);
+}
+
+void MemoryLowering::emitTransfer() {
+  emit(transferHandler(Op),
+       isRegister(S.A) ? transferShortcut(Op, E.Lanes) : nullptr);
 }
 
 void MemoryLowering::addressLds() {
@@ -165,6 +173,22 @@ bool MemoryLowering::lowerScalarMemory() {
   return true;
 }
 
+/// The old values wait in temporaries, since they may replace the sources.
+void MemoryLowering::lowerPairExchange() {
+  unsigned Rows = Op.Bytes / 4;
+  Op.Kind = Access::Atomic;
+  Op.Combine = findAtomic(Rows == 2 ? "SWAP_X2" : "SWAP").Combine;
+  Ref Old[] = {E.temp(Rows), E.temp(Rows)};
+  for (Ref Result : Old) {
+    S.Dst = Result;
+    S.B = takeVector();
+    emit(atomicHandler());
+    Op.Offset += Op.Gap;
+  }
+  for (unsigned N : {0, 1})
+    E.commit(E.rows(I.Results[0]) + N * Rows * sizeof(Row), Old[N], Rows);
+}
+
 /// ds_read2, ds_write2 and ds_wrxchg2.
 bool MemoryLowering::lowerPair(StringRef Verb) {
   take(Verb);
@@ -173,8 +197,10 @@ bool MemoryLowering::lowerPair(StringRef Verb) {
   int32_t Stride = Op.Bytes * (Verb.ends_with("ST64") ? 64 : 1);
   Op.Offset = (I.Offset & 0xff) * Stride;
   Op.Gap = (I.Offset >> 8) * Stride - Op.Offset;
-  if (Verb.starts_with("WRXCHG"))
-    return false;
+  if (Verb.starts_with("WRXCHG")) {
+    lowerPairExchange();
+    return true;
+  }
   Op.IsPair = true;
   if (Verb.starts_with("READ")) {
     S.Dst = E.rows(I.Results[0]);
@@ -183,7 +209,7 @@ bool MemoryLowering::lowerPair(StringRef Verb) {
     S.B = takeVector();
     Op.SecondData = takeVector();
   }
-  emit(transferHandler(Op));
+  emitTransfer();
   return true;
 }
 
@@ -194,13 +220,13 @@ bool MemoryLowering::lowerLoad() {
     return false;
   if (!ToLds && !ToHalf && !Signed) {
     S.Dst = E.rows(I.Results[0]);
-    emit(transferHandler(Op));
+    emitTransfer();
     return true;
   }
   if (Op.Bytes > 4)
     return false;
   Ref Value = S.Dst = E.temp();
-  emit(transferHandler(Op));
+  emitTransfer();
   if (Signed)
     Value = E.extractBits(Value, 0, 8 * Op.Bytes, true);
   if (ToLds) {
@@ -208,7 +234,7 @@ bool MemoryLowering::lowerLoad() {
     Op.Kind = Access::Store;
     Op.Bytes = 4;
     S = {.A = ldsOffsetsFromM0(), .B = Value};
-    emit(transferHandler(Op));
+    emitTransfer();
     return true;
   }
   Ref Dst = E.rows(I.Results[0]);
@@ -226,7 +252,7 @@ bool MemoryLowering::lowerStore() {
   S.B = takeVector();
   if (FromHigh)
     S.B = E.extractBits(S.B, 16, 16, false);
-  emit(transferHandler(Op));
+  emitTransfer();
   return true;
 }
 
@@ -279,6 +305,9 @@ bool MemoryLowering::run() {
   E.Out.Polls |= I.Coherent && !I.Results.empty();
   if (I.Pipe == Unit::ScalarMemory)
     return lowerScalarMemory();
+  // This cache is a block's own, and all its waves run on one thread.
+  if (I.Name == "BUFFER_GL0_INV")
+    return true;
   if (isCacheControl(I.Name)) {
     E.Out.Polls = true;
     E.emit({plain<[](Wave &, const Step &) {

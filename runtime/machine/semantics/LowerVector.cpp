@@ -3,8 +3,8 @@
 //   v_add_f16_sdwa v0, -v1, s2 clamp dst_sel:WORD_1 dst_unused:UNUSED_PRESERVE
 // becomes
 //   t0 = widen v1;  t1 = sign32 t0;  t2 = widen splat(s2);  t3 = ADD_F32 t1, t2
-//   t4 = clamp32 t3;  t5 = narrow t4;  t6 = t5 << 16;  v0 = BFI 0xffff0000, t6,
-//   v0
+//   t4 = clamp32 t3;  t5 = narrow t4;  t6 = t5 << 16
+//   v0 = BFI 0xffff0000, t6, v0
 //===----------------------------------------------------------------------===//
 
 #include "runtime/machine/semantics/CrossLane.h"
@@ -52,6 +52,8 @@ private:
   bool lowerDual();
   bool lowerPacked(StringRef Name);
   bool lowerCompare(StringRef Name);
+  void lowerQuadDifferences();
+  std::optional<Part> makeScaledSum(StringRef Name);
   bool lowerPlain(StringRef Name);
 
   Emitter &E;
@@ -367,10 +369,35 @@ static StringRef chooseSignedDot(const Instruction &I) {
   return Names[OfNibbles][Signs];
 }
 
+/// v_mqsad_u32_u8 is v_msad_u8 at four successive byte positions.
+void VectorLowering::lowerQuadDifferences() {
+  Ref Bytes = E.rows(I.Sources[0], 2), Reference = E.rows(I.Sources[1]);
+  Ref Sums[4];
+  for (unsigned N = 0; N < 4; ++N)
+    Sums[N] = E.apply(
+        I.Clamp ? "MSAD_U8.clamp" : "MSAD_U8",
+        E.apply("ALIGNBYTE_B32", Bytes + sizeof(Row), Bytes, E.constant(N)),
+        Reference, E.rows(I.Sources[2]) + N * sizeof(Row));
+  for (unsigned N = 0; N < 4; ++N)
+    E.commit(vgprRef(I.Results[0].Index + N), Sums[N]);
+}
+
+/// Nearly every address is made by a 64-bit shift with a small constant amount.
+std::optional<Part> VectorLowering::makeScaledSum(StringRef Name) {
+  bool Adds = Name == "LSHL_ADD_U64";
+  if ((!Adds && Name != "LSHLREV_B64") ||
+      I.Sources[Adds].Kind != Operand::Constant || E.CurrentMode.indexesAny())
+    return std::nullopt;
+  return makePart(
+      ("shift" + llvm::Twine(I.Sources[Adds].Value) + "AndAdd").str(),
+      {I.Sources[!Adds], Adds ? I.Sources[2] : Operand::constant(0)});
+}
+
 bool VectorLowering::lowerPlain(StringRef Name) {
   bool IsSignedDot = Name.contains("_I32_IU");
-  std::optional<Part> P =
-      makePart(IsSignedDot ? chooseSignedDot(I) : Name, I.Sources);
+  std::optional<Part> P = makeScaledSum(Name);
+  if (!P)
+    P = makePart(IsSignedDot ? chooseSignedDot(I) : Name, I.Sources);
   if (!P || P->Result.Kind != Operand::Vector)
     return false;
   if (IsSignedDot)
@@ -396,6 +423,10 @@ bool VectorLowering::run() {
     return lowerPacked(Name);
   if (Name.starts_with("CMP"))
     return lowerCompare(Name);
+  if (Name == "MQSAD_U32_U8" && I.Sources[2].Kind == Operand::Vector) {
+    lowerQuadDifferences();
+    return true;
+  }
   return Name == "NOP" || Name == "PIPEFLUSH" || Name == "CLREXCP" ||
          lowerCrossLane(E, I) || lowerPlain(Name);
 }

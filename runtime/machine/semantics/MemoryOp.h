@@ -56,6 +56,8 @@ constexpr uint32_t ScratchDescriptor[4] = {0, 1u << 31, ~0u, 0x00e00000};
 
 /// A load or store of any shape. A narrow load fills its row with zeros.
 Handler transferHandler(const MemoryOp &Op);
+/// May go in front of that, if the addresses are in registers. Can be null.
+Handler transferShortcut(const MemoryOp &Op, unsigned Lanes);
 Handler scalarLoadHandler(const MemoryOp &Op);
 Handler atomicHandler();
 

@@ -50,6 +50,14 @@ public:
     return Cache[Slot];
   }
 
+  const Range &lastFound(unsigned Slot) const { return Cache[Slot]; }
+
+  void noteMoved(uint64_t Bytes, bool ChangesGlobalMemory) {
+    BytesMoved += Bytes;
+    if (ChangesGlobalMemory)
+      Wrote = true;
+  }
+
   /// Forgets the cached allocations if any has been freed.
   void refresh() {
     if (uint64_t Now = Memory.epoch(); Now != Epoch) {

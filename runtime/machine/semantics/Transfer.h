@@ -3,15 +3,13 @@
 #ifndef WAVECC_RUNTIME_MACHINE_SEMANTICS_TRANSFER_H
 #define WAVECC_RUNTIME_MACHINE_SEMANTICS_TRANSFER_H
 
-#include "runtime/machine/semantics/Lanes.h"
 #include "runtime/machine/semantics/MemoryOp.h"
+#include "runtime/machine/semantics/Simd.h"
 
 namespace wavecc::sim {
 
-/// Accessed through a volatile pointer, this many dwords move in one piece.
-/// Kernels rely on that when they publish a flag together with a value.
-template <unsigned Count> using Dwords = typename Unaligned<U32, Count>::Vector;
-
+/// Accessed through a volatile pointer, the dwords move in one piece. Kernels
+/// rely on that when they publish a flag together with a value.
 template <unsigned Count>
 WAVECC_INLINE void copyDwords(void *To, const void *From) {
   *static_cast<volatile Dwords<Count> *>(To) =

@@ -39,10 +39,8 @@ struct alignas(64) Wave {
   uint64_t Clock;
 
   uint32_t Sgpr[sreg::Count];
-  /// Takes a result until the EXEC mask is applied.
-  alignas(64) Row Staging[2];
   /// Values between the steps of one instruction.
-  Row Temp[TempRows];
+  alignas(64) Row Temp[TempRows];
   /// Row N is the value that scalar register N had when last broadcast.
   Row Splat[sreg::Sink + 2];
   /// The padding takes a tuple that starts in the last register.
@@ -73,15 +71,13 @@ struct alignas(64) Wave {
       write<uint32_t>(R, Mask);
   }
   uint64_t exec();
-  bool allLanesOn() const {
-    return (~Sgpr[sreg::Exec] | (~Sgpr[sreg::Exec + 1] & UpperLanes)) == 0;
-  }
   /// For operands that cannot be constants.
   uint32_t *registerAt(Ref R) {
     return reinterpret_cast<uint32_t *>(Ref(this) + R);
   }
 };
 
+constexpr bool isRegister(Ref R) { return R < sizeof(Wave); }
 constexpr Ref sgprRef(unsigned Index) {
   return offsetof(Wave, Sgpr) + Index * sizeof(uint32_t);
 }
@@ -128,6 +124,7 @@ struct Mode {
   }
   bool clampsNanToZero() const { return Bits >> 8 & 1; }
   bool isIeee() const { return Bits >> 9 & 1; }
+  bool indexesAny() const { return Bits >> IndexedShift; }
   /// Operand 3 is the result.
   bool indexes(unsigned Operand) const {
     return Bits >> (IndexedShift + Operand) & 1;

@@ -1,7 +1,7 @@
 // IEEE operations agree with the host bit for bit, denormals included, and the
 // device library's functions keep their accuracy.
 // RUN: %hip -O3 -Xarch_host -fexcess-precision=16 && %run-each
-// RUN: env WAVECC_SIM_PORTABLE=1 wavecc-run %t
+// RUN: %run-each-simd
 
 #define SAMPLES 65536
 #include "Inputs/harness.h"

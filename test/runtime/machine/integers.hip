@@ -1,7 +1,7 @@
 // Integer arithmetic of every width agrees with the host, in the vector ALU and
 // in the scalar one.
 // RUN: %hip -O3 -fwrapv && %run-each
-// RUN: env WAVECC_SIM_PORTABLE=1 wavecc-run %t
+// RUN: %run-each-simd
 
 #include "Inputs/harness.h"
 

@@ -1,7 +1,7 @@
 // Every width and pattern of access, in each address space, directly and through
 // flat pointers; atomics; calls, recursion and indexed registers.
 // RUN: %hip -O3 && %run-each
-// RUN: env WAVECC_SIM_PORTABLE=1 wavecc-run %t
+// RUN: %run-each-simd
 // RUN: %hip -O0 && %run-each
 
 #include "Inputs/harness.h"

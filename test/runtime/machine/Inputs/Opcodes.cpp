@@ -1,0 +1,96 @@
+//===- Opcodes.cpp - List what LLVM decodes and the machine refuses -------===//
+//
+// Tries every value of every encoding's opcode field with a few sets of
+// operands, some of them random. What is accepted is also run, on registers
+// full of noise, to show that no bytes can crash the machine.
+//===----------------------------------------------------------------------===//
+
+#include "runtime/machine/decoder/Decoder.h"
+#include "runtime/machine/semantics/Emitter.h"
+#include "runtime/machine/semantics/MemoryPort.h"
+#include "llvm/Support/raw_ostream.h"
+#include <random>
+
+using namespace llvm;
+using namespace wavecc::sim;
+
+namespace {
+
+class Survey {
+public:
+  explicit Survey(const Target &Gpu) : Gpu(Gpu) {
+    State->Lanes = Gpu.WaveSize;
+    State->UpperLanes = Gpu.WaveSize == 64 ? ~0u : 0;
+    State->Lds = Lds.data();
+    State->LdsBytes = Lds.size();
+    State->Port = &Port;
+  }
+
+  /// \p Opcode has the bits that \p Operands leaves out.
+  void tryForms(uint32_t Opcode, uint32_t Operands) {
+    // The second word has no scalar base, or has three vector sources.
+    for (uint32_t First : {0u, 1u, 0x4000u, 0x8000u, 0x100u})
+      for (uint32_t Second : {0u, 0x007f0000u, 0x007c0000u, 0x04020100u})
+        tryWords({Opcode | (First & Operands), Second, 0});
+    // Literals, SDWA and DPP, and then any first source.
+    for (uint32_t Source : {0xffu, 0xf9u, 0xfau, 0xe9u, noise(), noise()})
+      tryWords({Opcode | (((noise() & ~0x1ffu) | Source) & Operands), noise(),
+                noise()});
+  }
+
+  void print() const {
+    for (const auto &[Name, IsAccepted] : Mnemonics)
+      if (!IsAccepted)
+        outs() << Name << '\n';
+    outs() << Mnemonics.size() << " mnemonics in all\n";
+  }
+
+private:
+  uint32_t noise() { return Random() & Random(); }
+
+  void tryWords(std::array<uint32_t, 3> Words) {
+    ArrayRef Bytes(reinterpret_cast<uint8_t *>(Words.data()), sizeof Words);
+    const Decoder &Disassembler = Decoder::get(Gpu, Gpu.WaveSize);
+    std::optional<Instruction> I = Disassembler.decode(Bytes, 0);
+    if (!I)
+      return;
+    std::string Text = Disassembler.print(Bytes, 0);
+    StringRef Name = StringRef(Text).split(' ').first;
+    for (StringRef Suffix : {"_dpp", "_sdwa", "_e32", "_e64"})
+      Name.consume_back(Suffix);
+    Block Code;
+    ConstantPool Constants;
+    Emitter E(Gpu, Gpu.WaveSize, 0, {}, Constants, Code);
+    E.append(std::move(*I));
+    E.finish();
+    Mnemonics[Name.str()] |= Code.How != Exit::Unsupported;
+    for (unsigned Index :
+         {unsigned(sreg::Exec), unsigned(sreg::M0), noise() % sreg::Vcc})
+      State->Sgpr[Index] = noise();
+    Code.Steps[0].Run(*State, Code.Steps.data());
+  }
+
+  const Target &Gpu;
+  std::mt19937 Random{Gpu.ClockMHz};
+  std::map<std::string, bool> Mnemonics;
+  DeviceMemory Memory;
+  MemoryPort Port{Memory, {}, true};
+  std::array<uint8_t, 4096> Lds = {};
+  std::unique_ptr<Wave> State = std::make_unique<Wave>();
+};
+
+} // namespace
+
+int main(int, char **Arguments) {
+  Survey All(*findTarget(Arguments[1]));
+  // VOP2, VOPC, SOP2 and SOPK; SOPC and SOPP; the 64-bit encodings.
+  for (uint32_t High = 0; High < 0x10000; ++High)
+    if (High >= 0xbf00 || High >> 9 == 0x3e || High % 0x80 == 0)
+      All.tryForms(High << 16, 0xffff);
+  constexpr uint32_t Vop1 = 0x7e000000, Sop1 = 0xbe800000;
+  for (uint32_t Opcode = 0; Opcode < 0x100; ++Opcode) {
+    All.tryForms(Vop1 | Opcode << 9, 0x01fe01ff);
+    All.tryForms(Sop1 | Opcode << 8, 0x007f00ff);
+  }
+  All.print();
+}
