@@ -36,4 +36,4 @@ def permutation(s: Scope) -> Code:
     return [s.keep(f"__byte_perm({s.value()}, {s.value()}, {selector})")]
 
 
-MOTIFS = [Motif(division, 1.5), Motif(permutation, 0.4)]
+MOTIFS = [Motif(division, 2.5), Motif(permutation, 0.7)]

@@ -70,6 +70,6 @@ WRITERS = (exchange, one_buffer_twice)
 MOTIFS = [
     Motif(exchange, 2.5, nests=True, collective=True),
     Motif(one_buffer_twice, 1, collective=True),
-    Motif(shuffle, 2, collective=True),
+    Motif(shuffle, 4, collective=True),
     Motif(lambda s: [BARRIER], 0.5, collective=True),
 ]

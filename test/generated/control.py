@@ -15,7 +15,7 @@ def branch(s: Scope) -> Code:
         for label in ("case 0:", "case 1: case 3:", "default:"):
             code += [label, inner.statement(), s.pick("break;", "break;", ";")]
         return [*code, "}"]
-    other = ["} else {", inner.statement()] if s.chance(0.4) else []
+    other: Code = ["} else {", inner.statement()] if s.chance(0.4) else []
     return [f"if {s.condition()} {{", *inner.statements(1, 2), *other, "}"]
 
 
@@ -75,7 +75,8 @@ def rare_uses(s: Scope, values: list[str], depth: int) -> Code:
             f"{{ {place} += 1; {s.keep(value)} }}",
         )]
     condition = f"({value} & 1)" if s.chance(0.3) else s.condition()
-    code = [f"if {condition} {{", Removable(rare_uses(s, values, depth - 1))]
+    code: Code = [f"if {condition} {{",
+                  Removable(rare_uses(s, values, depth - 1))]
     if s.chance(0.6):
         code += [f"}} else if {s.condition()} {{",
                  Removable(rare_uses(s, values, depth - 1))]

@@ -61,13 +61,18 @@ def combine(left: Index, symbol: str, right: Index) -> Index:
     return Index(f"({left.text} {symbol} {right.text})", kind, values)
 
 
-def declare(s: Scope, code: Code) -> Index:
+def fits_far(index: Index, size: int) -> bool:
+    return (-(1 << 31) - 99999 < size * min(index.values)
+            and size * max(index.values) < (1 << 32) + 99999)
+
+
+def declare(s: Scope, code: Code, source: str = "") -> Index:
     """A variable with a few values, around a place where some type wraps."""
     kind, name, count = s.pick(*KINDS, "u32", "s32"), s.name("X"), s.pick(2, 4)
     bits = min(int(kind[1:]), s.pick(8, 16, 32, 32, 32))
     edge = s.pick(0, 0, 0, 1 << bits - 1, 1 << bits, -(1 << bits - 1))
     start = edge - s.number(-2, count + 1)
-    source = s.uniform() if s.chance(0.15) else s.value()
+    source = source or (s.uniform() if s.chance(0.15) else s.value())
     hide = " ^ A.Zero" if s.chance(0.8) else ""
     code.append(f"const {kind} {name} = "
                 f"({source} % {count} + {start}l){hide};")
@@ -135,7 +140,7 @@ def neighbours(s: Scope) -> Code:
                            kind, region.writable)])
             for i in indices
         ]
-    if -(1 << 31) - 4096 < low and high < (1 << 32) + 4096 and s.chance(0.7):
+    if all(fits_far(index, 1) for index in indices) and s.chance(0.7):
         return code + [Removable([s.keep(f"Far[{i.text}]")]) for i in indices]
     # Only the accesses that are inside the array may happen.
     region, kind, count = s.pick(*arrays[:12])

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 import accesses
+import addresses
 import aggregates
 import arithmetic
 import collectives
@@ -13,8 +14,9 @@ import pointers
 from scope import Budget, Code, Scope, lines_of
 
 MOTIFS = [
-    *accesses.MOTIFS, *aggregates.MOTIFS, *arithmetic.MOTIFS,
-    *collectives.MOTIFS, *control.MOTIFS, *indices.MOTIFS, *pointers.MOTIFS,
+    *accesses.MOTIFS, *addresses.MOTIFS, *aggregates.MOTIFS,
+    *arithmetic.MOTIFS, *collectives.MOTIFS, *control.MOTIFS, *indices.MOTIFS,
+    *pointers.MOTIFS,
 ]
 # Most end in a partial wave.
 BLOCKS = [(1, 1), (7, 1), (32, 1), (33, 1), (50, 1), (64, 1), (70, 1),
@@ -42,7 +44,7 @@ def generate(seed: int) -> Kernel:
         replace(motif, weight=motif.weight * random.choice([0.2, 1, 1, 4]))
         for motif in MOTIFS
     ]
-    s = Scope(random, motifs, Budget(random.randint(2, 6)), accesses.REGIONS)
+    s = Scope(random, motifs, Budget(random.randint(1, 5)), accesses.REGIONS)
     width, height = random.choice(BLOCKS)
     name = f"kernel_{seed}_{width}x{height}"
     bounds = s.pick("", "__launch_bounds__(MaxThreads) ")
@@ -54,7 +56,7 @@ def generate(seed: int) -> Kernel:
     body = s.statements(1, 2)
     if s.chance(0.3):
         s = s.diverged("goto Done;", "return;")
-    body += s.statements(1, 3)
+    body += s.statements(1, 2)
     return Kernel(name, [
         f'extern "C" __global__ void {bounds}{name}(PARAMETERS) {{',
         f"const u32 T = {thread}, N = {count}, G = blockIdx.x * N + T;",
