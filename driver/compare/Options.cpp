@@ -88,8 +88,13 @@ static Error readCompilerWords(ArrayRef<const char *> Words, Options &Parsed) {
   // They are part of the line now, and must not be appended a second time.
   unsetenv("HIPCC_COMPILE_FLAGS_APPEND");
   unsetenv("HIPCC_LINK_FLAGS_APPEND");
+  // These choose what to make. Two builds at once would also share their files.
   erase_if(Line.Arguments, [](const Argument &A) {
-    return is_contained({OPT_o, OPT_c, OPT_S, OPT_offload_device_only}, A.Id);
+    return is_contained({OPT_o, OPT_c, OPT_S, OPT_E, OPT_fsyntax_only,
+                         OPT_emit_llvm, OPT_shared, OPT_offload_device_only,
+                         OPT_offload_host_only, OPT_save_temps_EQ, OPT_MD,
+                         OPT_MMD, OPT_MF, OPT_MT, OPT_MQ, OPT_MP},
+                        A.Id);
   });
 
   for (const Argument &Input : Line.inputs())
@@ -130,6 +135,9 @@ Error parseOptions(ArrayRef<const char *> Arguments, Options &Parsed) {
   }
   if (Parsed.Help || Parsed.Version)
     return Error::success();
+  if (!Parsed.JsonFile.empty() && Parsed.JsonFile == Parsed.HtmlFile)
+    return failure("--json and --html cannot both write to '" +
+                   Parsed.JsonFile + "'");
   return readCompilerWords(ForCompiler, Parsed);
 }
 
