@@ -47,8 +47,8 @@ def costly(s: Scope) -> str:
     load, other = word(s, s.region()), s.value()
     # Work sinks only if its inputs need no more registers than its result.
     if s.chance(0.7):
-        load = s.pick(f"Mine[{s.number(0, 15)}]", f"Mine[{s.number(0, 15)}]",
-                      "((u32 *)Far)[G]", "Table600.Words[G]")
+        load = s.pick(*[f"Mine[{s.number(0, 3)}]"] * 3, "((u32 *)Far)[G]",
+                      "Table600.Words[G]")
         other = s.pick(s.uniform(), s.atom(), "G")
     quotient = f"{load} / ({other} | 1)"
     if s.chance(0.7):
@@ -96,8 +96,8 @@ def sinkable(s: Scope) -> Code:
                      "if (!I) break;", "}"]
         else:
             code.append(f"const u32 {name} = {costly(earlier)};")
-    if s.chance(0.35):
-        place = s.pick(word(s, s.region(True)), f"Mine[{s.below(16)}]")
+    if s.chance(0.5):
+        place = s.pick(word(s, s.region(True)), *[f"Mine[{s.below(4)}]"] * 2)
         code.append(Removable([f"{place} = {s.value()};"]))
     if s.chance(0.3):
         code += replace(s, motifs=[*s.motifs, Motif(loop, 30, nests=True)]

@@ -68,7 +68,8 @@ def fits_far(index: Index, size: int) -> bool:
 
 def declare(s: Scope, code: Code, source: str = "") -> Index:
     """A variable with a few values, around a place where some type wraps."""
-    kind, name, count = s.pick(*KINDS, "u32", "s32"), s.name("X"), s.pick(2, 4)
+    kind = s.pick(*KINDS, "u32", "s32", "u8", "s8", "u8")
+    name, count = s.name("X"), s.pick(2, 4, 4)
     bits = min(int(kind[1:]), s.pick(8, 16, 32, 32, 32))
     edge = s.pick(0, 0, 0, 1 << bits - 1, 1 << bits, -(1 << bits - 1))
     start = edge - s.number(-2, count + 1)
@@ -92,9 +93,9 @@ def family(s: Scope, x: Index, y: Index) -> list[Index]:
         ]
         return s.pick(*steps)
 
-    inner = step()(x)
-    outer = [step() for _ in range(s.number(0, 2))]
-    narrow = s.chance(0.6)
+    inner = s.pick(x, step()(x), step()(x))
+    outer = [step() for _ in range(s.pick(0, 0, 1, 2))]
+    narrow = s.chance(0.7)
     symbol = s.pick("+", "+", "+", "+", "-", "|")
     # Often the constant carries the sum across the edge, back to near zero.
     lowest = min(wrap(value, f"s{inner.kind[1:]}") for value in inner.values)
@@ -133,7 +134,7 @@ def neighbours(s: Scope) -> Code:
     ]
     fitting = [a for a in arrays if a[2] > max(high, 0) - min(low, 0)]
     if fitting and s.chance(0.9):
-        region, kind, count = s.pick(*fitting[:s.pick(3, 8, 99)])
+        region, kind, count = s.pick(*fitting[:s.pick(3, 99)])
         skip = s.pick(max(-low, 0), min(count - 1 - high, count))
         return code + [
             Removable([use(s, f"({view(region, kind)} + {skip})[{i.text}]",

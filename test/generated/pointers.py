@@ -60,7 +60,7 @@ def through_slots(s: Scope, p: str, q: str) -> Code:
     overwrite = s.pick(
         f"{slot} = {q};",
         f"if {s.condition()} {slot} = {q};",
-        f"setSlot(&{slot}, {q});",
+        *[f"setSlot(&{slot}, {q});"] * 2,
         f"*(any_u64_4 *)&{slot} = (u64){q} + A.Zero;",
         f"{{ u32 *Q = {q}; __builtin_memcpy(&{slot}, &Q, 8); }}",
         f"{{ any_u32_4 *H = (any_u32_4 *)&{slot}; "
@@ -104,7 +104,8 @@ def derived_pointer(s: Scope) -> Code:
 
     name = s.name("Pointer")
     p, q = (source.pointer for source in sources)
-    route = s.pick(through_integer, through_slots, through_choice)
+    route = s.pick(through_integer, through_slots, through_slots,
+                   through_choice, through_integer)
     code += [f"u32 *{name};", "{", f"u32 *&P = {name};", *route(s, p, q), "}"]
     inner = s.with_region(either(name, sources))
     if s.chance(0.8):
