@@ -89,6 +89,7 @@ static void addAtStart(ModulePassManager &Passes) {
 /// hidden inputs each function gets. The second round is for a clone that
 /// copies its own argument and passes it on.
 static void addAfterInlining(ModulePassManager &Passes) {
+  add(Passes, FunctionStep(repairTagTests));
   for (int Round = 0; Round < 2; ++Round) {
     Passes.addPass(ModuleStep(forwardArguments));
     Passes.addPass(ModuleStep(cloneHelpers));
@@ -99,6 +100,7 @@ static void addAfterInlining(ModulePassManager &Passes) {
 
 /// After unrolling and the last SROA, which leave only the hard objects.
 static void addAtEnd(ModulePassManager &Passes) {
+  add(Passes, FunctionStep(repairTagTests));
   add(Passes, aggregatesStep().thenCleanUp());
   add(Passes, spacesStep().thenCleanUp());
   add(Passes, FunctionStep(reportFlatAccesses, &SpacesSwitch));

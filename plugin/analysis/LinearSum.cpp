@@ -41,8 +41,36 @@ Interval Interval::operator*(Wide Factor) const {
   return {std::min(A, B), std::max(A, B)};
 }
 
-/// Whether V is blockDim.x, .y or .z, as the dispatch packet or the hidden
-/// arguments of code object version 5 and later hold it.
+Interval Interval::operator*(const Interval &Other) const {
+  Interval A = *this * Other.Low, B = *this * Other.High;
+  return {std::min(A.Low, B.Low), std::max(A.High, B.High)};
+}
+
+/// Where in the hidden arguments of code object version 5 and later Load reads,
+/// or -1.
+static int64_t hiddenArgumentOffset(const LoadInst &Load,
+                                    const DataLayout &DL) {
+  int64_t Offset = 0;
+  const Value *Base =
+      GetPointerBaseWithConstantOffset(Load.getPointerOperand(), Offset, DL);
+  if (!match(Base, m_Intrinsic<Intrinsic::amdgcn_implicitarg_ptr>()))
+    return -1;
+  const auto *Version = mdconst::extract_or_null<ConstantInt>(
+      Load.getModule()->getModuleFlag("amdhsa_code_object_version"));
+  return Version && Version->getZExtValue() >= 500 ? Offset : -1;
+}
+
+/// Whether V is gridDim.x, .y or .z, which counts only whole blocks.
+static bool isGridSide(const Value *V, const DataLayout &DL) {
+  const auto *Load = dyn_cast<LoadInst>(V);
+  return Load && Load->getType()->isIntegerTy(32) &&
+         Load->getFunction()
+             ->getFnAttribute("uniform-work-group-size")
+             .getValueAsBool() &&
+         is_contained({0, 4, 8}, hiddenArgumentOffset(*Load, DL));
+}
+
+/// Whether V is blockDim.x, .y or .z.
 static bool isBlockSide(const Value *V, const DataLayout &DL) {
   const auto *Load = dyn_cast<LoadInst>(V);
   if (!Load || !Load->getType()->isIntegerTy(16))
@@ -52,11 +80,7 @@ static bool isBlockSide(const Value *V, const DataLayout &DL) {
       GetPointerBaseWithConstantOffset(Load->getPointerOperand(), Offset, DL);
   if (match(Base, m_Intrinsic<Intrinsic::amdgcn_dispatch_ptr>()))
     return Offset == 4 || Offset == 6 || Offset == 8;
-  const auto *Version = mdconst::extract_or_null<ConstantInt>(
-      Load->getModule()->getModuleFlag("amdhsa_code_object_version"));
-  return match(Base, m_Intrinsic<Intrinsic::amdgcn_implicitarg_ptr>()) &&
-         Version && Version->getZExtValue() >= 500 &&
-         (Offset == 12 || Offset == 14 || Offset == 16);
+  return is_contained({12, 14, 16}, hiddenArgumentOffset(*Load, DL));
 }
 
 static ConstantRange constantRange(const Value *V, const DataLayout &DL,
@@ -64,6 +88,8 @@ static ConstantRange constantRange(const Value *V, const DataLayout &DL,
   unsigned Bits = V->getType()->getScalarSizeInBits();
   if (isBlockSide(V, DL))
     return {APInt(Bits, 1), APInt(Bits, 1025)};
+  if (isGridSide(V, DL))
+    return {APInt(Bits, 1), APInt(Bits, 0)};
   ConstantRange Range =
       computeConstantRange(V, /*ForSigned=*/false)
           .intersectWith(ConstantRange::fromKnownBits(computeKnownBits(V, DL),
@@ -88,8 +114,9 @@ Interval wavecc::rangeOf(const Value *V, bool Signed, const DataLayout &DL) {
   if (Range.isEmptySet())
     return Interval::ofType(Range.getBitWidth(), Signed);
   if (Signed)
-    return {Range.getSignedMin().getSExtValue(),
-            Range.getSignedMax().getSExtValue()};
+    return Interval::ofType(ComputeMaxSignificantBits(V, DL), true)
+        .intersect({Range.getSignedMin().getSExtValue(),
+                    Range.getSignedMax().getSExtValue()});
   return {Range.getUnsignedMin().getZExtValue(),
           Range.getUnsignedMax().getZExtValue()};
 }
@@ -153,8 +180,16 @@ LinearSum LinearSums::extend(LinearSum Narrow, bool Signed, unsigned Bits) {
   std::vector<int64_t> Key = Narrow.variablePart();
   Key.insert(Key.end(), {Narrow.Constant, Signed});
   auto [It, IsNew] = ExtendedUnknowns.try_emplace(std::move(Key));
-  if (IsNew)
-    It->second = {NextId++, Type, false, std::move(Narrow)};
+  if (IsNew) {
+    // Extended, one unknown of the narrow width is zero only if it was before.
+    const Unknown *Same = Narrow.isOneUnknown() ? Narrow.Terms[0].Of : nullptr;
+    if (Same && !Same->Range.within(Interval::ofType(Narrow.Bits, true)))
+      Same = nullptr;
+    bool NonZero = Same && Same->NonZero;
+    Type.Low += NonZero && !Signed;
+    It->second = {NextId++, Type, NonZero, std::move(Narrow),
+                  Same ? Same->Source : nullptr};
+  }
   Result.addTerm(&It->second, 1);
   return Result;
 }
@@ -170,10 +205,27 @@ LinearSum LinearSums::opaque(const Value *V, Request R) {
     bool Fits = widthOf(V) <= 64;
     It->second = {NextId++,
                   Fits ? rangeOf(V, true, DL) : Interval::ofType(64, true),
-                  Fits && isKnownNonZero(V, DL), LinearSum()};
+                  Fits && (isGridSide(V, DL) || isKnownNonZero(V, DL)),
+                  LinearSum(), Fits ? V : nullptr};
   }
   LinearSum Result{R.Bits};
   Result.addTerm(&It->second, 1);
+  return Result;
+}
+
+LinearSum LinearSums::multiply(const LinearSum &A, const LinearSum &B) {
+  LinearSum Result{A.Bits};
+  Result.add(A, B.Constant);
+  for (LinearSum::Term Y : B.Terms) {
+    Result.addTerm(Y.Of, uint64_t(Y.Factor) * uint64_t(A.Constant));
+    for (LinearSum::Term X : A.Terms) {
+      auto [It, IsNew] = Products.try_emplace(std::minmax(X.Of->Id, Y.Of->Id));
+      if (IsNew)
+        It->second = {NextId++, X.Of->Range * Y.Of->Range,
+                      X.Of->NonZero && Y.Of->NonZero};
+      Result.addTerm(&It->second, uint64_t(X.Factor) * uint64_t(Y.Factor));
+    }
+  }
   return Result;
 }
 
@@ -230,6 +282,10 @@ std::optional<LinearSum> LinearSums::expandArithmetic(const Operator &Op,
     Result.addConstant(-1);
   } else if (match(&Op, m_Mul(m_Value(A), m_APInt(Amount)))) {
     Result.add(expand(A, Inner), expand(Op.getOperand(1), Inner).Constant);
+  } else if (R.Mode == Extensions::Keep &&
+             match(&Op, m_Mul(m_Value(A), m_Value(B)))) {
+    LinearSum Left = expand(A, Inner);
+    Result = multiply(Left, expand(B, Inner));
   } else if (match(&Op, m_Shl(m_Value(A), m_APInt(Amount))) &&
              Amount->ult(std::min(widthOf(A), 64U))) {
     Result.add(expand(A, Inner), uint64_t(1) << Amount->getZExtValue());

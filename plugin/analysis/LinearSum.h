@@ -32,9 +32,10 @@ struct Interval {
   Interval intersect(const Interval &Other) const {
     return {std::max(Low, Other.Low), std::min(High, Other.High)};
   }
-  /// Both saturate far above 64 bits.
+  /// These saturate far above 64 bits.
   Interval operator+(const Interval &Other) const;
   Interval operator*(Wide Factor) const;
+  Interval operator*(const Interval &Other) const;
 };
 
 /// What is known of an integer value of at most 64 bits wherever it is not
@@ -60,27 +61,33 @@ struct LinearSum {
   void addTerm(const Unknown *Of, int64_t Factor);
   void add(const LinearSum &Other, int64_t Factor);
 
+  bool isOneUnknown() const {
+    return !Constant && Terms.size() == 1 && Terms.front().Factor == 1;
+  }
   /// The values of the sum before it is reduced modulo 2^Bits.
   Interval range() const;
   /// Equal for two sums exactly if they differ by a constant.
   std::vector<int64_t> variablePart() const;
 };
 
-/// An integer that the analysis does not look into: a value, or a narrow sum
-/// that may have wrapped, read as signed or unsigned.
+/// An integer that the analysis does not look into: a value, a product, or a
+/// narrow sum that may have wrapped, read as signed or unsigned.
 struct Unknown {
   unsigned Id;
   Interval Range;
   bool NonZero = false;
   /// A narrower sum to which this is congruent; without terms if there is none.
   LinearSum Narrow;
+  /// A value that is zero exactly if this is, or null.
+  const llvm::Value *Source = nullptr;
 };
 
 /// Owns the unknowns. Valid while the values that it has seen are unchanged.
 class LinearSums {
 public:
   /// Whether an extension is pushed through arithmetic that cannot wrap, or
-  /// the whole narrow expression stays one unknown.
+  /// the whole narrow expression stays one unknown. Only in the second case are
+  /// products multiplied out, since that forgets that they do not wrap.
   enum class Extensions : uint8_t { Distribute, Keep };
 
   explicit LinearSums(const llvm::DataLayout &DL) : DL(DL) {}
@@ -105,12 +112,14 @@ private:
   std::optional<LinearSum> expandCast(const llvm::Operator &Cast, Request R);
   std::optional<LinearSum> expandArithmetic(const llvm::Operator &Op,
                                             Request R);
+  LinearSum multiply(const LinearSum &A, const LinearSum &B);
   LinearSum opaque(const llvm::Value *V, Request R);
 
   const llvm::DataLayout &DL;
   llvm::DenseMap<std::pair<const llvm::Value *, unsigned>, LinearSum> Expanded;
   std::map<const llvm::Value *, Unknown> ValueUnknowns;
   std::map<std::vector<int64_t>, Unknown> ExtendedUnknowns;
+  std::map<std::pair<unsigned, unsigned>, Unknown> Products;
   unsigned NextId = 0;
 };
 

@@ -3,6 +3,7 @@
 #include "plugin/analysis/MemoryAccess.h"
 #include "plugin/analysis/Gpu.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
@@ -160,7 +161,7 @@ MemoryAccesses::describe(Instruction &I, bool Written, Extensions Mode) {
 }
 
 bool wavecc::staysClear(const LinearSum &Distance, uint64_t Below,
-                        uint64_t Above) {
+                        uint64_t Above, const SimplifyQuery &Where) {
   Wide Modulus = Wide(1) << Distance.Bits;
   Interval Range = Distance.range();
   if (Range.within({Above, Modulus - Below}) ||
@@ -188,7 +189,9 @@ bool wavecc::staysClear(const LinearSum &Distance, uint64_t Below,
       divideCeil(std::max(Below, Above) + AbsoluteValue(Distance.Constant),
                  AbsoluteValue(First.Factor));
   if (Distance.Terms.size() == 1)
-    return Elements == 1 && First.Of->NonZero;
+    return Elements == 1 &&
+           (First.Of->NonZero ||
+            (First.Of->Source && isKnownNonZero(First.Of->Source, Where)));
 
   // Narrow indices that are apart modulo their width stay apart when extended.
   LinearSum Narrow = First.Of->Narrow;
@@ -197,10 +200,11 @@ bool wavecc::staysClear(const LinearSum &Distance, uint64_t Below,
       Narrow.Bits != Last.Of->Narrow.Bits)
     return false;
   Narrow.add(Last.Of->Narrow, -1);
-  return staysClear(Narrow, Elements, Elements);
+  return staysClear(Narrow, Elements, Elements, Where);
 }
 
-bool MemoryAccesses::areDisjoint(Instruction &Reader, Instruction &Writer) {
+bool MemoryAccesses::areDisjoint(Instruction &Reader, Instruction &Writer,
+                                 const DominatorTree &Dominators) {
   if (isPlainBufferAccess(Reader) != isPlainBufferAccess(Writer))
     return false;
   for (Extensions Mode : {Extensions::Distribute, Extensions::Keep}) {
@@ -209,7 +213,8 @@ bool MemoryAccesses::areDisjoint(Instruction &Reader, Instruction &Writer) {
     if (!Read || !Write || Read->Base != Write->Base)
       return false;
     Read->Offset.add(Write->Offset, -1);
-    if (staysClear(Read->Offset, Read->Width, Write->Width))
+    if (staysClear(Read->Offset, Read->Width, Write->Width,
+                   {DL, &Dominators, nullptr, &Reader}))
       return true;
   }
   return false;

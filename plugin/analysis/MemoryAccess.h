@@ -6,7 +6,9 @@
 #include "plugin/analysis/LinearSum.h"
 
 namespace llvm {
+class DominatorTree;
 class Instruction;
+struct SimplifyQuery;
 class Type;
 class Use;
 } // namespace llvm
@@ -38,8 +40,10 @@ uint64_t bytesWritten(const llvm::Instruction &I);
 /// Whether I is a raw buffer load or store that is not volatile.
 bool isPlainBufferAccess(const llvm::Instruction &I);
 
-/// Whether no value of Distance lies strictly between -Below and Above.
-bool staysClear(const LinearSum &Distance, uint64_t Below, uint64_t Above);
+/// Whether no value of Distance lies strictly between -Below and Above, using
+/// the conditions known at Where.
+bool staysClear(const LinearSum &Distance, uint64_t Below, uint64_t Above,
+                const llvm::SimplifyQuery &Where);
 
 class MemoryAccesses {
 public:
@@ -54,7 +58,8 @@ public:
 
   /// Whether what Reader reads and what Writer writes have no byte in common.
   /// Either may be a load, store, memory intrinsic or raw buffer access.
-  bool areDisjoint(llvm::Instruction &Reader, llvm::Instruction &Writer);
+  bool areDisjoint(llvm::Instruction &Reader, llvm::Instruction &Writer,
+                   const llvm::DominatorTree &Dominators);
 
 private:
   std::optional<MemoryAccess> describe(llvm::Instruction &I, bool Written,

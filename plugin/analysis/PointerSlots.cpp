@@ -108,7 +108,7 @@ std::optional<SmallVector<Value *>> PointerSlots::storedValues(LoadInst &Load) {
       std::vector<Unknown> Renamed;
       if (Read.Base == Object && Write.Base == Object &&
           staysClear(distanceBetween(Read.Offset, Write.Offset, Renamed),
-                     Read.Width, bytesWritten(*Writer)))
+                     Read.Width, bytesWritten(*Writer), DL))
         continue;
 
       Value *Stored = nullptr;

@@ -20,9 +20,9 @@
 using namespace llvm;
 using namespace wavecc;
 
-/// LDS and scratch each fill the bottom of a 4 GiB window, and these lie at or
-/// above 2^48, while global memory ends at 2^47.
-static constexpr uint64_t MaxSegmentDrift = uint64_t(1) << 30;
+/// LDS and scratch each fill the bottom, less than 1 GiB, of a 4 GiB window,
+/// and these lie at or above 2^48, while global memory ends at 2^47.
+static constexpr uint64_t MaxSegmentDrift = uint64_t(3) << 30;
 static constexpr uint64_t MaxGlobalDrift = uint64_t(1) << 40;
 /// A drift that keeps growing comes from a loop.
 static constexpr unsigned MaxDriftUpdates = 8;

@@ -21,6 +21,7 @@
 
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 
 using namespace llvm;
@@ -103,7 +104,8 @@ Instruction *Clusterer::highestStoreToPass(Instruction &Load) {
        reverse(ArrayRef(Stores).take_back(MaxStoresPassed))) {
     if (isIndependent(Aliases, Load, *Store))
       continue;
-    if (!Accesses.areDisjoint(Load, *Store)) {
+    if (!Accesses.areDisjoint(Load, *Store,
+                              FAM.getResult<DominatorTreeAnalysis>(F))) {
       if (!Highest)
         ClusterSwitch.reportMissed(
             Load, "load waits for an earlier store that may alias it");

@@ -7,7 +7,7 @@
 // Clang copies every by-value struct to the stack. InstCombine removes the
 // copy only if no call, cast or choice stands between it and its loads.
 //
-// The source is constant for the whole launch and the copy is its only write,
+// The source is constant for the whole launch and nothing else writes the slot,
 // so each read sees the same bytes, or read uninitialised memory before.
 //===----------------------------------------------------------------------===//
 
@@ -22,44 +22,72 @@
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 using namespace wavecc;
 
 namespace {
-/// A stack slot that is filled from the kernel's arguments.
+/// A stack slot that is filled only from one place in a constant argument.
 struct ArgumentCopy {
-  MemCpyInst *Copy;
-  Argument *Source;
-  int64_t Offset;
+  Argument *Source = nullptr;
+  int64_t Offset = 0;
+  SmallVector<Instruction *, 1> Writes;
 };
 using CopiesBySlot = MapVector<Value *, ArgumentCopy>;
 } // namespace
 
-static std::optional<ArgumentCopy> asArgumentCopy(Instruction &I) {
-  const DataLayout &DL = I.getDataLayout();
-  auto *Copy = dyn_cast<MemCpyInst>(&I);
-  auto *Slot = Copy ? dyn_cast<AllocaInst>(Copy->getDest()) : nullptr;
-  if (!Slot || !isa<ConstantInt>(Copy->getLength()) || Copy->isVolatile() ||
-      exactObjectSize(Slot, DL) != bytesWritten(I))
+/// The address from which Write takes its bytes unchanged, or null.
+static Value *sourceOf(Instruction &Write) {
+  if (Write.isVolatile())
+    return nullptr;
+  if (auto *Copy = dyn_cast<MemCpyInst>(&Write))
+    return Copy->getSource();
+  auto *Load =
+      isa<StoreInst>(Write) ? dyn_cast<LoadInst>(Write.getOperand(0)) : nullptr;
+  return Load && Load->isSimple() ? Load->getPointerOperand() : nullptr;
+}
+
+static std::optional<ArgumentCopy> asArgumentCopy(AllocaInst &Slot) {
+  const DataLayout &DL = Slot.getDataLayout();
+  std::optional<uint64_t> Size = exactObjectSize(&Slot, DL);
+  ArgumentCopy Found;
+  bool IsWhole = false;
+  for (Use *End : PointerTree(&Slot).Ends) {
+    if (classify(*End) != PointerUse::Write)
+      continue;
+    auto &Write = *cast<Instruction>(End->getUser());
+    Value *Address = sourceOf(Write);
+    int64_t To = 0, From = 0;
+    if (!Address || GetPointerBaseWithConstantOffset(*End, To, DL) != &Slot)
+      return std::nullopt;
+    auto *Source =
+        dyn_cast<Argument>(GetPointerBaseWithConstantOffset(Address, From, DL));
+    if (!Source || spaceOf(Source) != ConstantSpace ||
+        (Found.Source && (Source != Found.Source || From - To != Found.Offset)))
+      return std::nullopt;
+    Found.Source = Source;
+    Found.Offset = From - To;
+    Found.Writes.push_back(&Write);
+    IsWhole |= bytesWritten(Write) == Size;
+  }
+  if (!Found.Source || !Size)
     return std::nullopt;
-  int64_t Offset = 0;
-  auto *Source = dyn_cast<Argument>(
-      GetPointerBaseWithConstantOffset(Copy->getSource(), Offset, DL));
-  if (!Source || spaceOf(Source) != ConstantSpace)
+  // A read of bytes that were never copied must not leave the argument.
+  Type *Declared = Found.Source->getParamByRefType();
+  if (!IsWhole && (!Declared || Found.Offset < 0 ||
+                   Found.Offset + *Size > DL.getTypeAllocSize(Declared)))
     return std::nullopt;
 
   // Readers rely on the alignment of the slot.
-  if (std::max(Copy->getSourceAlign().valueOrOne(),
-               commonAlignment(Source->getPointerAlignment(DL), Offset)) <
-      Slot->getAlign()) {
+  if (commonAlignment(Found.Source->getPointerAlignment(DL), Found.Offset) <
+      Slot.getAlign()) {
     AggregatesSwitch.reportMissed(
-        I, "argument is copied to a slot of stricter alignment");
+        *Found.Writes.front(),
+        "argument is copied to a slot of stricter alignment");
     return std::nullopt;
   }
-  return ArgumentCopy{Copy, Source, Offset};
+  return Found;
 }
 
 /// First, and the other copies that some pointer chooses between.
@@ -79,10 +107,10 @@ static SmallVector<Value *> slotsChosenWith(Value *First,
 }
 
 static Value *readInPlace(const ArgumentCopy &Of) {
-  AggregatesSwitch.reportDone(*Of.Copy,
-                              "argument of " + Twine(bytesWritten(*Of.Copy)) +
-                                  " bytes is read in place, not copied");
-  Of.Copy->eraseFromParent();
+  AggregatesSwitch.reportDone(*Of.Writes.front(),
+                              "argument is read in place, not copied");
+  for (Instruction *Write : Of.Writes)
+    Write->eraseFromParent();
   IRBuilder<> Builder(
       &*Of.Source->getParent()->getEntryBlock().getFirstInsertionPt());
   Value *Start = Of.Offset ? Builder.CreateConstInBoundsGEP1_64(
@@ -93,9 +121,10 @@ static Value *readInPlace(const ArgumentCopy &Of) {
 
 static bool forwardCopiesIn(Function &F) {
   CopiesBySlot Copies;
-  for (Instruction &I : instructions(F))
-    if (std::optional<ArgumentCopy> Found = asArgumentCopy(I))
-      Copies.try_emplace(Found->Copy->getDest(), *Found);
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Slot = dyn_cast<AllocaInst>(&I))
+      if (std::optional<ArgumentCopy> Found = asArgumentCopy(*Slot))
+        Copies.try_emplace(Slot, *Found);
 
   bool Changed = false;
   while (!Copies.empty()) {
@@ -103,7 +132,7 @@ static bool forwardCopiesIn(Function &F) {
     SmallVector<ArgumentCopy> Group;
     SmallVector<Instruction *> Writes;
     for (Value *Slot : Slots) {
-      Writes.push_back(Group.emplace_back(Copies.lookup(Slot)).Copy);
+      append_range(Writes, Group.emplace_back(Copies.lookup(Slot)).Writes);
       Copies.erase(Slot);
     }
     if (!isOnlyRead(Slots, Writes)) {

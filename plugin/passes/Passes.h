@@ -14,6 +14,7 @@ namespace wavecc {
 bool markFunctions(llvm::Module &M);
 bool lowerSharedInitialisers(llvm::Module &M);
 bool findRestrictMembers(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool repairTagTests(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool shieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool unshieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool twinAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &);

@@ -32,8 +32,10 @@
 using namespace llvm;
 using namespace wavecc;
 
-/// Each possible offset costs a compare, and a select for each register.
-static constexpr unsigned MaxChoices = 16;
+/// Each possible offset costs a select for each register, and a write a compare
+/// too.
+static constexpr unsigned MaxChoicesToRead = 32;
+static constexpr unsigned MaxChoicesToWrite = 16;
 static constexpr unsigned MaxSelects = 2048;
 
 static uint64_t widthOf(Instruction &I) {
@@ -76,7 +78,9 @@ static StringRef objectionTo(const LocalObject &Object, unsigned &Registers) {
     if (Starts.empty())
       return "an access lies outside it";
     Selects += (Starts.size() - 1) * divideCeil(Width, 4);
-    if (Starts.size() > MaxChoices || Selects > MaxSelects)
+    bool Writes = classify(*End) == PointerUse::Write;
+    if (Starts.size() > (Writes ? MaxChoicesToWrite : MaxChoicesToRead) ||
+        Selects > MaxSelects)
       return "an index can pick from too many elements";
     if (Starts.size() > 1)
       for (unsigned Start : Starts)
@@ -163,18 +167,37 @@ void Promoter::computeOffsets() {
           Operand.set(Offsets[Operand]);
 }
 
+/// Picks among a few values by comparing, and among more by the offset's bits.
+static Value *choose(IRBuilderBase &Builder, Value *Offset,
+                     MutableArrayRef<std::pair<unsigned, Value *>> Choices,
+                     bool ByBits) {
+  if (Choices.size() == 1)
+    return Choices.front().second;
+  unsigned First = Choices.front().first;
+  if (!ByBits)
+    return Builder.CreateSelect(
+        Builder.CreateICmpEQ(Offset, Builder.getInt32(First)),
+        Choices.front().second,
+        choose(Builder, Offset, Choices.drop_front(), ByBits));
+
+  unsigned Differing = 0;
+  for (unsigned Start : make_first_range(Choices))
+    Differing |= Start ^ First;
+  unsigned Bit = Differing & -Differing;
+  size_t Count = partition(Choices, [&](auto C) { return C.first & Bit; }) -
+                 Choices.begin();
+  Value *IfSet = choose(Builder, Offset, Choices.take_front(Count), ByBits);
+  Value *IfClear = choose(Builder, Offset, Choices.drop_front(Count), ByBits);
+  return Builder.CreateSelect(
+      Builder.CreateIsNotNull(Builder.CreateAnd(Offset, Bit)), IfSet, IfClear);
+}
+
 Value *Promoter::read(IRBuilderBase &Builder, Use &Pointer, unsigned Skip,
                       Type *T) {
-  Value *Result = nullptr;
-  for (unsigned Start : startsOf(Pointer)) {
-    Value *Here = Storage.read(Builder, Start + Skip, T);
-    Result = Result ? Builder.CreateSelect(
-                          Builder.CreateICmpEQ(Offsets[Pointer],
-                                               Builder.getInt32(Start)),
-                          Here, Result)
-                    : Here;
-  }
-  return Result;
+  SmallVector<std::pair<unsigned, Value *>> Choices;
+  for (unsigned Start : startsOf(Pointer))
+    Choices.emplace_back(Start, Storage.read(Builder, Start + Skip, T));
+  return choose(Builder, Offsets[Pointer], Choices, Choices.size() > 5);
 }
 
 void Promoter::write(IRBuilderBase &Builder, Use &Pointer, unsigned Skip,

@@ -18,8 +18,8 @@ static constexpr unsigned MaxBranches = 5;
 static constexpr unsigned MaxConditionDepth = 3;
 
 SinkGuard::SinkGuard(BasicBlock &Fork, ArrayRef<Site> Sites,
-                     const DominatorTree &Dominators)
-    : Fork(Fork), Dominators(Dominators), Sites(Sites) {
+                     const DominatorTree &Dominators, const Moves &Planned)
+    : Fork(Fork), Dominators(Dominators), Planned(Planned), Sites(Sites) {
   SmallVector<BasicBlock *> Worklist;
   for (Site S : Sites)
     Worklist.push_back(S.From ? S.From : S.Block);
@@ -35,7 +35,8 @@ SinkGuard::SinkGuard(BasicBlock &Fork, ArrayRef<Site> Sites,
 /// its value until the fork is passed again.
 Value *SinkGuard::atFork(Value *V, unsigned Depth) {
   auto *I = dyn_cast<Instruction>(V);
-  if (!I || Dominators.dominates(I->getParent(), &Fork))
+  if (!I ||
+      (Dominators.dominates(I->getParent(), &Fork) && !Planned.contains(I)))
     return V;
   if (Depth == MaxConditionDepth ||
       !isa<CmpInst, BinaryOperator, CastInst, SelectInst>(I) ||

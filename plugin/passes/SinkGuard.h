@@ -21,9 +21,12 @@ public:
     llvm::BasicBlock *From = nullptr;
   };
 
+  /// Where instructions are about to go.
+  using Moves = llvm::DenseMap<const llvm::Instruction *, llvm::BasicBlock *>;
+
   /// Fork dominates every site.
   SinkGuard(llvm::BasicBlock &Fork, llvm::ArrayRef<Site> Sites,
-            const llvm::DominatorTree &Dominators);
+            const llvm::DominatorTree &Dominators, const Moves &Planned);
 
   /// Whether some path that can be foreseen at the fork reaches no site.
   bool canSkip();
@@ -40,6 +43,7 @@ private:
 
   llvm::BasicBlock &Fork;
   const llvm::DominatorTree &Dominators;
+  const Moves &Planned;
   llvm::SmallVector<Site> Sites;
   llvm::SmallPtrSet<llvm::BasicBlock *, 16> LeadToSite;
   bool TooFar = false;

@@ -29,6 +29,8 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/PostDominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 #include <set>
 
@@ -54,7 +56,7 @@ struct Planner {
   /// Rises along every path without a back edge.
   DenseMap<const Instruction *, unsigned> Order{};
   /// Where earlier plans put an instruction.
-  DenseMap<const Instruction *, BasicBlock *> Planned{};
+  SinkGuard::Moves Planned{};
   /// The blocks that earlier plans move or put something in.
   SmallPtrSet<const BasicBlock *, 16> Moving, Receiving;
   /// The values whose uses a block is the nearest to dominate.
@@ -277,7 +279,7 @@ void Planner::planGuards(BasicBlock &Fork) {
                         : !Dominators.properlyDominates(&Fork, S.Block);
         }))
       continue;
-    SinkGuard Guard(Fork, Sites, Dominators);
+    SinkGuard Guard(Fork, Sites, Dominators, Planned);
     if (!Guard.canSkip())
       continue;
     Slice{*this, Fork, &Guard}.growFrom(Values);
@@ -297,6 +299,14 @@ void Planner::planFor(BasicBlock &Target) {
 bool wavecc::sinkToUses(Function &F, FunctionAnalysisManager &FAM) {
   if (F.size() == 1)
     return false;
+  // The expansion of a division leaves dead users, which would pin it.
+  SmallVector<WeakTrackingVH> Dead;
+  for (Instruction &I : instructions(F))
+    if (isInstructionTriviallyDead(&I))
+      Dead.emplace_back(&I);
+  bool HadDead = !Dead.empty();
+  RecursivelyDeleteTriviallyDeadInstructions(Dead);
+
   Planner P{FAM.getResult<DominatorTreeAnalysis>(F),
             FAM.getResult<PostDominatorTreeAnalysis>(F),
             FAM.getResult<LoopAnalysis>(F),
@@ -313,5 +323,5 @@ bool wavecc::sinkToUses(Function &F, FunctionAnalysisManager &FAM) {
     P.planFor(*Block);
   for (const SinkPlan &Plan : P.Plans)
     apply(Plan);
-  return !P.Plans.empty();
+  return HadDead || !P.Plans.empty();
 }

@@ -121,6 +121,18 @@ CASE(helperTakesStruct) {
   Own[1] = sum({Tile + T, 1}) + sum({Own, Own[2] % 9});
 }
 
+OUT_OF_LINE uint32_t readIfAny(uint32_t *P) {
+  auto Bits = reinterpret_cast<uintptr_t>(P);
+  return Bits == 8 || Bits < 4 ? 0 : *P;
+}
+
+// LDS offsets 0 and 8 are in use, and the numbers 0 and 8 are no addresses.
+CASE(helperTestsForTags) {
+  SHARED uint32_t Tile[Threads];
+  Tile[T] = T + 1;
+  Own[1] = readIfAny(Own[0] % 8 == 3 ? nullptr : Tile + T) + readIfAny(Own);
+}
+
 CASE(copiesThroughSlots) {
   SHARED uint32_t A[Threads * 4], B[Threads * 4];
   uint32_t *Buffers[2] = {A + 4 * T, B + 4 * T};

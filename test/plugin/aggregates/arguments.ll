@@ -54,3 +54,16 @@ define amdgpu_kernel void @source_may_change(ptr addrspace(1) align 4 %from) {
   call void @reads(ptr %flat)
   ret void
 }
+
+; CHECK-LABEL: @pieces_from_other_places(
+; CHECK: memcpy
+define amdgpu_kernel void @pieces_from_other_places(ptr addrspace(4) byref([999 x i32]) align 4 %arg) {
+  %copy = alloca [999 x i32], align 4, addrspace(5)
+  call void @llvm.memcpy.p5.p4.i64(ptr addrspace(5) %copy, ptr addrspace(4) %arg, i64 3996, i1 false)
+  %first = load i32, ptr addrspace(4) %arg
+  %second = getelementptr inbounds i8, ptr addrspace(5) %copy, i32 4
+  store i32 %first, ptr addrspace(5) %second
+  %flat = addrspacecast ptr addrspace(5) %copy to ptr
+  call void @reads(ptr %flat)
+  ret void
+}

@@ -32,7 +32,7 @@ define i8 @padding_is_data(i32 %word) {
 
 ; CHECK-LABEL: @array_of_structs(
 ; CHECK-NOT: alloca
-; CHECK: select i1 %{{.*}}, i32 %b, i32 %a
+; CHECK: select i1 %{{.*}}, i32 %a, i32 %b
 define i32 @array_of_structs(i32 %a, i32 %b, i32 %j) {
   %h = alloca [2 x { float, i32 }], addrspace(5)
   %first = getelementptr inbounds i8, ptr addrspace(5) %h, i32 4

@@ -118,6 +118,13 @@ CASE(choiceOfThree) {
   Own[7] = A[0] + 2 * A[1] + 3 * B[0] + 4 * B[1] + 5 * B[2] + 6 * C[1];
 }
 
+CASE(choiceOfLongArrays) {
+  uint32_t A[13], B[13];
+  for (unsigned I = 0; I < 13; ++I)
+    A[I] = Own[I] * 3, B[I] = Own[I] + I;
+  Own[20] = (Own[21] & 1 ? A : B)[Own[22] % 13];
+}
+
 CASE(pointerWalk) {
   Padded P[3] = {{1, Own[0], 2}, {3, Own[1], 4}, {5, Own[2], 6}};
   for (Padded *At = P + Own[3] % 3; At != P + 3; ++At)
@@ -135,11 +142,15 @@ struct Table {
 };
 
 OUT_OF_LINE uint32_t last(const Table::Row &R) { return R.Values[39]; }
+OUT_OF_LINE uint32_t byValue(Table Copy, unsigned I) {
+  return Copy.Rows[2].Values[I % 40];
+}
 
 __global__ void readsArgument(int, Table A, Table B) {
   unsigned T = threadIdx.x;
   const Table &Either = T & 1 ? A : B;
-  A.Out[T] = A.at(T) + last(B.Rows[T % 3]) + Either.Rows[1].Values[T % 40];
+  A.Out[T] = byValue(A, T) + A.at(T) + last(B.Rows[T % 3]) +
+             Either.Rows[1].Values[T % 40];
 }
 
 static bool readsArgumentInPlace() {
@@ -153,7 +164,7 @@ static bool readsArgumentInPlace() {
   readsArgument<<<1, Threads>>>(0, A, B);
   bool Right = hipDeviceSynchronize() == hipSuccess;
   for (unsigned T = 0; T < Threads; ++T)
-    Right &= A.Out[T] == A.at(T) + last(B.Rows[T % 3]) +
+    Right &= A.Out[T] == byValue(A, T) + A.at(T) + last(B.Rows[T % 3]) +
                              (T & 1 ? A : B).Rows[1].Values[T % 40];
   return Right;
 }

@@ -29,6 +29,19 @@ CASE(strideMayBeZero) {
     Own[1 + K * Stride] *= 3;
 }
 
+CASE(strideCheckedFirst) {
+  int Stride = int(Own[0]) % 4;
+  if (Stride > 0)
+    for (int K = 0; K < 6; ++K)
+      Own[1 + K * Stride] *= 3;
+}
+
+CASE(rowsOfAProduct) {
+  unsigned Row = Own[0] % 3, Width = Own[1] % 4;
+  for (unsigned K = 0; K < 4; ++K)
+    Own[(Row + K) * Width + 2] += K + 1;
+}
+
 CASE(evenAndOdd) {
   unsigned I = Own[0] % 8, J = Own[1] % 8;
   Own[2 * I] += 1;

@@ -114,9 +114,10 @@ exit:
 ; CHECK: br i1 %b
 define void @convergent_operation_between(ptr addrspace(1) %p, i1 %b) {
   %v = load float, ptr addrspace(1) %p
-  call i64 @llvm.amdgcn.ballot.i64(i1 %b)
+  %lanes = call i64 @llvm.amdgcn.ballot.i64(i1 %b)
   br i1 %b, label %use, label %exit
 use:
+  store i64 %lanes, ptr addrspace(3) null
   store float %v, ptr addrspace(1) %p
   br label %exit
 exit:
