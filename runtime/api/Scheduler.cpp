@@ -21,9 +21,8 @@ struct Queue {
   QueueKind Kind;
   uint64_t Submitted = 0;
   uint64_t Completed = 0;
-  /// Not yet started, and left to the queue's own thread.
+  /// Not yet started, and left to the background threads.
   std::deque<Task> Pending;
-  bool HasThread = false;
   bool Running = false;
   /// When the running task last called keepWaiting.
   std::optional<Clock::time_point> Stalled;
@@ -40,7 +39,12 @@ constexpr auto DeadlockDelay = 5s;
 
 struct State {
   std::mutex Lock;
+  /// A task has ended or stalled.
   std::condition_variable Changed;
+  /// Queues whose first pending task waits only for a background thread.
+  std::deque<std::shared_ptr<Queue>> Ready;
+  std::condition_variable BecameReady;
+  size_t IdleThreads = 0;
   /// The queues with unfinished work.
   std::set<std::shared_ptr<Queue>> Busy;
   unsigned WaitingHostThreads = 0;
@@ -49,7 +53,7 @@ struct State {
 
 State &state() { return global<State>(); }
 
-/// Set on a queue's own thread.
+/// The queue whose task this background thread runs.
 thread_local Queue *Served = nullptr;
 
 bool reached(const Ticket &Work) {
@@ -67,6 +71,23 @@ std::vector<Ticket> unfinishedAhead(const std::shared_ptr<Queue> &Target) {
   return Ahead;
 }
 
+void serve();
+
+/// Each task gets a thread to itself, since it may wait for any other.
+void startIfReady(const std::shared_ptr<Queue> &Owner) {
+  if (Owner->Running || Owner->Pending.empty() ||
+      !std::ranges::all_of(Owner->Pending.front().After, reached))
+    return;
+  State &Shared = state();
+  Owner->Running = true;
+  Shared.Ready.push_back(Owner);
+  if (Shared.IdleThreads < Shared.Ready.size()) {
+    ++Shared.IdleThreads;
+    std::thread(serve).detach();
+  }
+  Shared.BecameReady.notify_one();
+}
+
 void runUnlocked(const std::shared_ptr<Queue> &Owner, Task Work, Guard &Held) {
   Owner->Running = true;
   Held.unlock();
@@ -82,19 +103,22 @@ void runUnlocked(const std::shared_ptr<Queue> &Owner, Task Work, Guard &Held) {
   state().Changed.notify_all();
 }
 
-void serve(const std::shared_ptr<Queue> &Owner) {
-  Served = Owner.get();
-  Guard Held(state().Lock);
-  while (state().Changed.wait_for(Held, IdleThreadLife,
-                                  [&] { return !Owner->Pending.empty(); })) {
-    state().Changed.wait(Held, [&] {
-      return std::ranges::all_of(Owner->Pending.front().After, reached);
-    });
+void serve() {
+  State &Shared = state();
+  Guard Held(Shared.Lock);
+  while (Shared.BecameReady.wait_for(Held, IdleThreadLife,
+                                     [&] { return !Shared.Ready.empty(); })) {
+    std::shared_ptr<Queue> Owner = std::move(Shared.Ready.front());
+    Shared.Ready.pop_front();
     Task Work = std::move(Owner->Pending.front());
     Owner->Pending.pop_front();
+    Served = Owner.get();
+    --Shared.IdleThreads;
     runUnlocked(Owner, std::move(Work), Held);
+    ++Shared.IdleThreads;
+    std::ranges::for_each(Shared.Busy, startIfReady);
   }
-  Owner->HasThread = false;
+  --Shared.IdleThreads;
 }
 
 } // namespace
@@ -114,12 +138,11 @@ Ticket submit(const std::shared_ptr<Queue> &Target, Task Work) {
   auto Patience = Work.Patience;
   if (Ready && !Patience) {
     runUnlocked(Target, std::move(Work), Held);
+    std::ranges::for_each(state().Busy, startIfReady);
     return Issued;
   }
   Target->Pending.push_back(std::move(Work));
-  if (!std::exchange(Target->HasThread, true))
-    std::thread(serve, Target).detach();
-  state().Changed.notify_all();
+  startIfReady(Target);
   if (Ready)
     state().Changed.wait_for(
         Held, *Patience, [&] { return reached(Issued) || Target->Stalled; });

@@ -40,7 +40,7 @@ struct Task {
 
 Ticket submit(const std::shared_ptr<Queue> &Target, Task Work);
 
-/// The queue whose own thread this is, or null.
+/// The queue whose task this thread runs in the background, or null.
 Queue *currentQueue();
 
 /// Called for the running task of \p Owner when it cannot go on yet. Pauses,

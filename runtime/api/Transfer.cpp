@@ -19,6 +19,8 @@ namespace {
 constexpr uint64_t PageBytes = 4096;
 /// From this size on, zeroing gives the pages back instead of touching them.
 constexpr uint64_t LazyZeroBytes = 16 << 20;
+/// A copy of that size looks for runs of zeros that are this long.
+constexpr uint64_t SparseChunkBytes = 1 << 20;
 
 enum class Place { Host, Device, Invalid };
 
@@ -60,18 +62,38 @@ hipError_t findSymbolRange(const void *Symbol, size_t Offset, size_t Size,
   return hipSuccess;
 }
 
-void zero(uint8_t *Start, uint64_t Size) {
-  uint64_t Head = -reinterpret_cast<uint64_t>(Start) % PageBytes;
-  if (Size >= LazyZeroBytes &&
-      device().Memory.find(Start)->Kind != sim::MemoryKind::Registered) {
-    uint64_t Pages = llvm::alignDown(Size - Head, PageBytes);
-    if (!madvise(Start + Head, Pages, MADV_DONTNEED)) {
-      std::memset(Start, 0, Head);
-      std::memset(Start + Head + Pages, 0, Size - Head - Pages);
-      return;
-    }
+/// Whether \p Size bytes at \p Start are better left uncommitted while zero.
+bool mayStaySparse(const uint8_t *Start, uint64_t Size) {
+  if (Size < LazyZeroBytes)
+    return false;
+  std::optional<sim::Allocation> Block = device().Memory.find(Start);
+  return Block && Block->Kind != sim::MemoryKind::Registered;
+}
+
+void zeroByDiscarding(uint8_t *Start, uint64_t Size) {
+  uint64_t Head =
+      std::min(-reinterpret_cast<uint64_t>(Start) % PageBytes, Size);
+  uint64_t Pages = llvm::alignDown(Size - Head, PageBytes);
+  if (madvise(Start + Head, Pages, MADV_DONTNEED))
+    Pages = 0;
+  std::memset(Start, 0, Head);
+  std::memset(Start + Head + Pages, 0, Size - Head - Pages);
+}
+
+void copyRow(uint8_t *To, const uint8_t *From, uint64_t Size) {
+  bool Overlap = To < From + Size && From < To + Size;
+  if (Overlap || !mayStaySparse(To, Size)) {
+    std::memmove(To, From, Size);
+    return;
   }
-  std::memset(Start, 0, Size);
+  for (uint64_t Done = 0; Done < Size; Done += SparseChunkBytes) {
+    uint64_t Length = std::min(SparseChunkBytes, Size - Done);
+    const uint8_t *Chunk = From + Done;
+    if (*Chunk || std::memcmp(Chunk, Chunk + 1, Length - 1) != 0)
+      std::memcpy(To + Done, Chunk, Length);
+    else
+      zeroByDiscarding(To + Done, Length);
+  }
 }
 
 template <typename T> void repeat(uint8_t *Start, size_t Count, T Value) {
@@ -178,8 +200,8 @@ void perform(const Copy &Work) {
   };
   for (size_t Z = 0; Work.extent.width && Z < Work.extent.depth; ++Z)
     for (size_t Y = 0; Y < Work.extent.height; ++Y)
-      std::memmove(Row(Work.dstPtr, Work.dstPos, Y, Z),
-                   Row(Work.srcPtr, Work.srcPos, Y, Z), Work.extent.width);
+      copyRow(Row(Work.dstPtr, Work.dstPos, Y, Z),
+              Row(Work.srcPtr, Work.srcPos, Y, Z), Work.extent.width);
 }
 
 void perform(const Fill &Work) {
@@ -187,8 +209,9 @@ void perform(const Fill &Work) {
     return;
   for (size_t Y = 0; Work.width && Y < Work.height; ++Y) {
     uint8_t *Row = static_cast<uint8_t *>(Work.dst) + Y * Work.pitch;
-    if (!Work.value)
-      zero(Row, Work.width * Work.elementSize);
+    size_t RowBytes = Work.width * Work.elementSize;
+    if (!Work.value && mayStaySparse(Row, RowBytes))
+      zeroByDiscarding(Row, RowBytes);
     else if (Work.elementSize == 1)
       std::memset(Row, static_cast<uint8_t>(Work.value), Work.width);
     else if (Work.elementSize == 2)

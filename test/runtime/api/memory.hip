@@ -210,6 +210,16 @@ void sparseMemory() {
   EQUAL(FreeBefore - Free, Size);
   for (size_t At : {size_t(0), size_t(1), Size / 2, Size - 2, Size - 1})
     touch<<<1, 1>>>(Bytes, At);
+  // A copy stays sparse too, and clears what it must.
+  constexpr size_t Part = 300 << 20;
+  char *Other = deviceArray<char>(Part + 2);
+  for (size_t At : {size_t(0), size_t(1), Part / 4, Part, Part + 1})
+    touch<<<1, 1>>>(Other, At);
+  OK(hipMemcpy(Other + 1, Bytes + Size / 2 - Part / 2, Part, hipMemcpyDefault));
+  EQUAL(fetch(Other) + fetch(Other + 1 + Part / 2) + fetch(Other + Part + 1),
+        27);
+  EQUAL(fetch(Other + 1) + fetch(Other + Part / 4) + fetch(Other + Part), 0);
+
   OK(hipMemset(Bytes + 1, 0, Size - 2));
   EQUAL(fetch(Bytes) + fetch(Bytes + Size - 1), 18);
   EQUAL(fetch(Bytes + 1) + fetch(Bytes + Size / 2) + fetch(Bytes + Size - 2),

@@ -12,6 +12,7 @@
 #include "Expect.h"
 
 #include <atomic>
+#include <filesystem>
 
 /// Appends a digit, so that the result spells the order of launches.
 __global__ void append(int *Number, int Digit) {
@@ -113,6 +114,18 @@ void callbackWaitsForHost() {
   Open = true;
   OK(hipDeviceSynchronize());
   EQUAL(*Number, 5);
+}
+
+void streamsShareThreads() {
+  auto Threads = [] {
+    using Listing = std::filesystem::directory_iterator;
+    return std::distance(Listing("/proc/self/task"), Listing());
+  };
+  int *Number = deviceArray<int>(1);
+  auto Before = Threads();
+  for (int Round = 0; Round < 200; ++Round)
+    append<<<1, 1, 0, makeStream()>>>(Number, 0);
+  EXPECT(Threads() <= Before + 1);
 }
 
 hipGraphExec_t instantiate(hipGraph_t Graph) {
@@ -274,6 +287,7 @@ int main(int Count, char **) {
   kernelWaitsForHost();
   streamWaitsForStream();
   callbackWaitsForHost();
+  streamsShareThreads();
   captureWithFork();
   spoiledCaptures();
   externalEvents();
