@@ -31,11 +31,22 @@ if(NOT DEFINED CMAKE_HIP_ARCHITECTURES)
 endif()
 
 # The module quotes neither the helper nor its first argument.
-foreach(_wavecc_rule CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE LINK_EXECUTABLE)
-  string(REPLACE "${HIP_HIPCC_CMAKE_LINKER_HELPER} ${HIP_CLANG_PATH}"
-    "\"${HIP_HIPCC_CMAKE_LINKER_HELPER}\""
-    CMAKE_HIP_${_wavecc_rule} "${CMAKE_HIP_${_wavecc_rule}}")
-endforeach()
+macro(_wavecc_quote_link_rules)
+  foreach(_wavecc_rule CREATE_SHARED_LIBRARY CREATE_SHARED_MODULE LINK_EXECUTABLE)
+    string(REPLACE "${HIP_HIPCC_CMAKE_LINKER_HELPER} ${HIP_CLANG_PATH}"
+      "\"${HIP_HIPCC_CMAKE_LINKER_HELPER}\""
+      CMAKE_HIP_${_wavecc_rule} "${CMAKE_HIP_${_wavecc_rule}}")
+  endforeach()
+endmacro()
+_wavecc_quote_link_rules()
+# This one writes its rule again. CMake keeps the module's macro under _NAME.
+macro(hip_add_executable)
+  _hip_add_executable(${ARGV})
+  _wavecc_quote_link_rules()
+endmacro()
+
+set(HIP_run_make2cmake
+  "${WAVECC_ROCM_ROOT}/lib/cmake/hip/ConvertDependencies.cmake")
 
 # The module knows nothing of GPU_TARGETS. This is the one list of flags that
 # projects do not overwrite, and targets of their own take precedence.
