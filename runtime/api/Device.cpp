@@ -88,8 +88,8 @@ hipError_t hipDeviceSynchronize() {
 
 hipError_t hipDeviceReset() {
   waitForAllQueues();
+  // The device heap stays: a version 4 code object keeps pointers into it.
   buffers().releaseAll();
-  device().Hostcalls.releaseHeap();
   DeviceFlags = hipDeviceScheduleAuto;
   return result(hipSuccess);
 }

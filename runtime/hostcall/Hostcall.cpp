@@ -90,14 +90,6 @@ void *Server::heap() {
   return HeapState;
 }
 
-void Server::releaseHeap() {
-  std::lock_guard Guard(Lock);
-  for (void *Block : HeapBlocks)
-    Memory.release(Block);
-  HeapBlocks.clear();
-  Memory.release(std::exchange(HeapState, nullptr));
-}
-
 Error Server::serve() {
   std::lock_guard Guard(Lock);
   if (!Packets)

@@ -29,8 +29,6 @@ public:
   void *heap();
   /// Answers every packet that is ready.
   llvm::Error serve();
-  /// Frees all that device malloc handed out.
-  void releaseHeap();
 
 private:
   struct Buffer;
