@@ -283,7 +283,11 @@ hipError_t hipGraphDestroyNode(hipGraphNode_t Handle) {
 hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *Out, hipGraph_t Handle,
                                         unsigned long long Flags) {
   std::shared_ptr<Graph> Source = global<GraphTable>().find(Handle);
-  if (!Out || !Source ||
+  constexpr unsigned long long Known = hipGraphInstantiateFlagAutoFreeOnLaunch |
+                                       hipGraphInstantiateFlagUpload |
+                                       hipGraphInstantiateFlagDeviceLaunch |
+                                       hipGraphInstantiateFlagUseNodePriority;
+  if (!Out || !Source || (Flags & ~Known) ||
       Source->executionOrder().size() != Source->Nodes.size())
     return result(hipErrorInvalidValue);
   std::shared_ptr<Graph> Executable = Source->clone();

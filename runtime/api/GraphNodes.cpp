@@ -5,6 +5,8 @@
 #include "runtime/api/Registry.h"
 #include "runtime/api/Stream.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 using namespace wavecc;
 using namespace wavecc::api;
 
@@ -74,7 +76,7 @@ template <typename Use> Described describeEvent(hipEvent_t Handle) {
 Described describeLinear(void *To, const void *From, size_t Size,
                          hipMemcpyKind Kind) {
   Copy Work = linearCopy(To, From, Size, Kind);
-  return describe(&Work);
+  return Size ? describe(&Work) : Described();
 }
 
 Described describeToSymbol(const void *Symbol, const void *From, size_t Size,
@@ -122,7 +124,8 @@ hipError_t addNode(hipGraphNode_t *Out, hipGraph_t Handle,
                    const hipGraphNode_t *After, size_t Count, Described New) {
   std::shared_ptr<Graph> Whole = global<GraphTable>().find(Handle);
   std::vector<Node *> Dependencies;
-  if (!Out || !Whole || !Whole->findNodes(After, Count, Dependencies))
+  if (!Out || !Whole || !Whole->findNodes(After, Count, Dependencies) ||
+      llvm::DenseSet<Node *>(llvm::from_range, Dependencies).size() != Count)
     return result(hipErrorInvalidValue);
   if (New.Code)
     return result(New.Code);

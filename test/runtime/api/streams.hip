@@ -261,7 +261,16 @@ void explicitGraph() {
   EQUAL(hipGraphAddDependencies(Outer, &InInner, &Last, 1),
         hipErrorInvalidValue);
 
-  hipGraphExec_t Executable = instantiate(Outer);
+  hipGraphNode_t Twice[] = {First, First}, Refused;
+  EQUAL(hipGraphAddEmptyNode(&Refused, Outer, Twice, 2), hipErrorInvalidValue);
+  EQUAL(hipGraphAddMemcpyNode1D(&Refused, Outer, nullptr, 0, Number, &Digit, 0,
+                                hipMemcpyDefault),
+        hipErrorInvalidValue);
+
+  hipGraphExec_t Executable;
+  EQUAL(hipGraphInstantiateWithFlags(&Executable, Outer, 1 << 10),
+        hipErrorInvalidValue);
+  Executable = instantiate(Outer);
   OK(hipGraphLaunch(Executable, nullptr));
   Digit = 9;
   OK(hipGraphExecKernelNodeSetParams(Executable, Last, &Launch));
