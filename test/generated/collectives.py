@@ -54,16 +54,23 @@ def one_buffer_twice(s: Scope) -> Code:
 
 
 def shuffle(s: Scope) -> Code:
-    """Groups of at most 32 lanes behave alike in waves of either size."""
-    width = s.pick(2, 4, 8, 16, 32, 32)
+    width = s.pick("2", "4", "8", "16", "32", "warpSize", "warpSize")
     active = s.condition() if s.chance(0.3) else "true"
     function = s.pick("shuffle", "shuffleUp", "shuffleDown", "shuffleXor")
-    if s.chance(0.2):
-        variable = s.variable()
-        return [f"for (u32 I = {width // 2}; I; I /= 2) {variable} += "
-                f"{function}({active}, {variable}, I, {width});"]
-    lane = s.below(width) if s.chance(0.3) else s.number(0, width - 1)
-    return [s.keep(f"{function}({active}, {s.value()}, {lane}, {width})")]
+    variable = s.variable()
+
+    def step(lane: str) -> str:
+        moved = f"{function}({active}, {variable}, {lane}, {width})"
+        return s.pick(f"{variable} {s.pick('+=', '+=', '^=', '-=')} {moved};",
+                      s.keep(moved))
+
+    if s.chance(0.25):
+        return [f"for (u32 I = {width} / 2; I; I /= 2) {step('I')}"]
+    lane = s.pick(*[str(s.number(1, 63))] * 3, str(1 << s.number(0, 5)),
+                  s.uniform(), s.value())
+    if function == "shuffle" and s.chance(0.4):
+        lane = f"(__lane_id() {s.pick('+', '-', '^', '&', '|', '*')} {lane})"
+    return [step(f"{lane} % (u32){width}")]
 
 
 WRITERS = (exchange, one_buffer_twice)

@@ -177,10 +177,14 @@ def two_dimensions(s: Scope) -> Code:
 def strided(s: Scope) -> Code:
     """Updates at i + k * stride, which collide if the stride is small."""
     kind = s.pick("s32", "s32", "u32", "u64", "u16")
-    element, array = "u32", "(Columns + blockIdx.x * N * RowWords)"
-    start, stride, count = "T", "N", 8
+    element, count, in_columns = "u32", 4, True
+    # Each layout has its own half of the buffer.
+    array, start, stride = s.pick(
+        ("(Columns + blockIdx.x * N * 4)", "T", "N"),
+        ("(Columns + Blocks * MaxThreads * 4)", "G", "N * gridDim.x"),
+    )
     if s.chance(0.6):
-        region = s.region(writable=True)
+        region, in_columns = s.region(writable=True), False
         element = s.pick("u32", "u32", "u8", "u64")
         unit = s.pick(SIZES[element], 4)
         room = (4 * region.words - SIZES[element]) // unit
@@ -192,16 +196,22 @@ def strided(s: Scope) -> Code:
         array = f"(u8 *){region.pointer} + {unit} * "
     i, step = s.name("I"), s.name("Stride")
     code: Code = [f"const {kind} {i} = {start}, {step} = {stride};"]
+    row, has_row = f"({kind})A.Zero", s.chance(0.3)
     multiples = s.random.choices(range(count), k=s.number(2, 5))
     if s.chance(0.7):
         multiples = s.random.sample(range(count), min(count, len(multiples)))
     for multiple in multiples:
         index = f"{i} + {multiple} * {step}"
-        place = f"{array}[{index}]" if start == "T" else (
+        if has_row:
+            index = f"{i} + ({row} + {multiple}) * {step}"
+        place = f"{array}[{index}]" if in_columns else (
             f"*(any_{element}_{min(unit, 4)} *)({array}({index}))"
         )
         update = f"{place} = {place} * 3 + {s.atom()};"
         code.append(Removable([s.pick(update, use(s, place, element, True))]))
+    if s.chance(0.3):
+        test = s.pick(step, f"{step} > 0", f"{step} != 1", f"{step} < 2")
+        return [code[0], f"if ({test}) {{", *code[1:], "}"]
     return code
 
 

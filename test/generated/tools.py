@@ -57,7 +57,9 @@ class Tools:
         command = [*DEVICE, f"--offload-arch={self.arch}", *self.flags,
                    *(WAVECC if build == "wavecc" else ["-fno-wavecc"])]
         if build == "host":
-            command, product = HOST, product.with_suffix(".so")
+            lanes = 64 if self.arch.startswith("gfx9") else 32
+            command = [*HOST, f"-DwarpSize={lanes}"]
+            product = product.with_suffix(".so")
         result = subprocess.run(
             [*command, *COMMON, str(source), "-o", str(product)],
             capture_output=True, text=True, timeout=SECONDS,

@@ -1,6 +1,7 @@
 //===- hip_runtime.h - What generated kernels use of HIP, for the host ----===//
 //
 // Blocks run one after another, and their threads take turns between barriers.
+// The command line defines warpSize.
 //===----------------------------------------------------------------------===//
 
 #ifndef WAVECC_TEST_GENERATED_INPUTS_HOST_HIP_HIP_RUNTIME_H
@@ -25,6 +26,7 @@ struct dim3 {
 };
 #define threadIdx (dim3{Running.Id.X, Running.Id.Y})
 #define blockDim (dim3{Running.Shape.X, Running.Shape.Y})
+#define gridDim (dim3{Blocks, 1})
 #define blockIdx (dim3{Running.Block, 0})
 
 inline void __syncthreads() { Running.Barrier(); }
@@ -52,13 +54,14 @@ inline u32 __byte_perm(u32 Low, u32 High, u32 Selector) {
   return Result;
 }
 
-inline u32 hostLane() { return threadIdx.y * blockDim.x + threadIdx.x; }
+inline u32 hostThread() { return threadIdx.y * blockDim.x + threadIdx.x; }
+inline u32 __lane_id() { return hostThread() % warpSize; }
 
 /// A lane that is inactive, or beyond the end of the block, gives zero. One
 /// outside the caller's group of Width lanes stands for the caller itself.
 inline u32 readLane(bool Active, u32 Value, u32 Lane, u32 Width) {
   static u32 Offered[MaxThreads];
-  const u32 Self = hostLane();
+  const u32 Self = hostThread();
   Offered[Self] = Active ? Value : 0;
   __syncthreads();
   if (Lane / Width != Self / Width)
@@ -70,16 +73,16 @@ inline u32 readLane(bool Active, u32 Value, u32 Lane, u32 Width) {
 }
 
 inline u32 shuffle(bool Active, u32 Value, u32 Lane, u32 Width) {
-  return readLane(Active, Value, (hostLane() & -Width) + Lane % Width, Width);
+  return readLane(Active, Value, (hostThread() & -Width) + Lane % Width, Width);
 }
 inline u32 shuffleUp(bool Active, u32 Value, u32 Distance, u32 Width) {
-  return readLane(Active, Value, hostLane() - Distance, Width);
+  return readLane(Active, Value, hostThread() - Distance, Width);
 }
 inline u32 shuffleDown(bool Active, u32 Value, u32 Distance, u32 Width) {
-  return readLane(Active, Value, hostLane() + Distance, Width);
+  return readLane(Active, Value, hostThread() + Distance, Width);
 }
 inline u32 shuffleXor(bool Active, u32 Value, u32 Mask, u32 Width) {
-  return readLane(Active, Value, hostLane() ^ Mask, Width);
+  return readLane(Active, Value, hostThread() ^ Mask, Width);
 }
 
 #endif // WAVECC_TEST_GENERATED_INPUTS_HOST_HIP_HIP_RUNTIME_H
