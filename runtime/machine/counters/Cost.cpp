@@ -5,7 +5,6 @@
 
 #include "runtime/machine/counters/Cost.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ErrorHandling.h"
 #include <cstdlib>
 
 namespace wavecc::sim {
@@ -99,7 +98,7 @@ void CycleTerms::add(const CycleTerms &Other, uint64_t Times) {
 }
 
 /// Lets a user see whether a ranking depends on one of the weights.
-static CycleTerms applyUserWeights(CycleTerms Terms) {
+static llvm::Error applyUserWeights(CycleTerms &Terms) {
   llvm::StringRef Rest = std::getenv("WAVECC_SIM_WEIGHTS"), Item;
   while (!Rest.empty()) {
     std::tie(Item, Rest) = Rest.split(',');
@@ -108,16 +107,17 @@ static CycleTerms applyUserWeights(CycleTerms Terms) {
     double Factor = 0;
     if (Term == std::end(AllTerms) || !llvm::to_float(Number, Factor) ||
         !(Factor >= 0 && Factor <= 1000))
-      llvm::reportFatalUsageError(
+      return llvm::createStringError(
           "WAVECC_SIM_WEIGHTS: '" + Item +
           "' is not a term and a factor up to 1000, such as lds=0.5");
     Terms.*Term->Field *= Factor;
   }
-  return Terms;
+  return llvm::Error::success();
 }
 
-uint64_t estimateCycles(const CycleTerms &Terms, unsigned WavesPerSimd) {
-  CycleTerms C = applyUserWeights(Terms);
+llvm::Expected<uint64_t> estimateCycles(CycleTerms C, unsigned WavesPerSimd) {
+  if (llvm::Error E = applyUserWeights(C))
+    return E;
   // While one wave waits, the others on its SIMD can issue.
   uint64_t Waiting =
       (C.VectorStalls * VectorLatency + C.ShortStalls * ShortLatency) /

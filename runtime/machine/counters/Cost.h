@@ -6,6 +6,7 @@
 #include "runtime/machine/Counters.h"
 #include "runtime/machine/Target.h"
 #include "runtime/machine/semantics/Block.h"
+#include "llvm/Support/Error.h"
 
 namespace wavecc::sim {
 
@@ -26,8 +27,9 @@ struct CycleTerms {
 Counters countBlock(const Block &B, const Target &Gpu);
 CycleTerms priceBlock(const Block &B, const Target &Gpu, unsigned Lanes);
 
-/// In cycles of one SIMD, summed over all that take part.
-uint64_t estimateCycles(const CycleTerms &Terms, unsigned WavesPerSimd);
+/// In cycles of one SIMD, summed over all that take part. Fails if
+/// WAVECC_SIM_WEIGHTS is malformed.
+llvm::Expected<uint64_t> estimateCycles(CycleTerms C, unsigned WavesPerSimd);
 
 } // namespace wavecc::sim
 

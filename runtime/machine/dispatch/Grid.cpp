@@ -81,7 +81,9 @@ bool Grid::isDeadlocked(unsigned Thread, Time Since) {
 llvm::Expected<Counters> Grid::result() {
   if (Failure)
     return std::move(*Failure);
-  Total.EstimatedCycles = estimateCycles(Cycles, K.Request.WavesPerSimd);
+  if (llvm::Error E = estimateCycles(Cycles, K.Request.WavesPerSimd)
+                          .moveInto(Total.EstimatedCycles))
+    return E;
   return Total;
 }
 

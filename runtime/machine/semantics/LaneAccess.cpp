@@ -176,14 +176,14 @@ void transferByLane(Wave &W, const Step &S, U64 Lanes) {
 }
 
 /// Returns null if the atomic is not to happen.
-static void *checkAtomic(Wave &W, const MemoryOp &Op, const Place &P,
-                         unsigned Lane) {
+WAVECC_INLINE static void *checkAtomic(Wave &W, const MemoryOp &Op,
+                                       const Place &P, unsigned Lane) {
   if (P.BytesInBuffer < Op.Bytes)
     return nullptr;
   Violation::CauseType Cause;
   if (roomAt(W, Op, P) < Op.Bytes)
     Cause = Violation::OutOfBounds;
-  else if (P.Where == Space::Scratch)
+  else if (P.Where == Space::Scratch && Op.Bytes == 8)
     Cause = Violation::AtomicOnScratch;
   else if (P.Address & (Op.Bytes - 1))
     Cause = Violation::Misaligned;
@@ -193,62 +193,54 @@ static void *checkAtomic(Wave &W, const MemoryOp &Op, const Place &P,
   return nullptr;
 }
 
-/// Applies the operations of \p Lanes, in order, as one update of \p Cell.
-template <typename T>
-static void updateCell(Wave &W, const Step &S, T &Cell, U64 Lanes,
-                       bool IsGlobal) {
+template <typename T> static void runAtomic(Wave &W, const Step &S) {
   const MemoryOp &Op = *S.Memory;
-  auto Read = [](const U32 *Rows, unsigned Lane) -> U64 {
-    return sizeof(T) == 8 ? readWide(Rows, Lane) : Rows[Lane];
-  };
-  const U32 *Data = W.at(S.B), *Second = W.at(Op.SecondData);
-  std::atomic_ref Shared(Cell);
-  T Seen[MaxLanes];
-  T Old = Shared.load(), New;
-  do {
-    New = Old;
-    for (unsigned Lane : SetBits(Lanes)) {
-      Seen[Lane] = New;
-      New = Op.Combine(New, Read(Data, Lane), Read(Second, Lane));
-    }
-  } while (IsGlobal && !Shared.compare_exchange_weak(Old, New));
-  if (IsGlobal)
-    W.Port->noteMoved(std::popcount(Lanes) * sizeof(T), New != Old);
-  else
-    Cell = New;
-  if (!S.Dst)
-    return;
-  for (unsigned Lane : SetBits(Lanes))
-    for (unsigned N = 0; N < sizeof(T) / 4; ++N)
-      W.at(S.Dst)[N * MaxLanes + Lane] = U64(Seen[Lane]) >> 32 * N;
-}
-
-static void runAtomic(Wave &W, const Step &S) {
-  const MemoryOp &Op = *S.Memory;
-  // Neighbouring lanes with one address share an update.
-  void *Cell = nullptr;
-  U64 Lanes = 0;
-  bool IsGlobal = false;
-  auto Update = [&] {
-    if (Cell && Op.Bytes == 8)
-      updateCell(W, S, *static_cast<U64 *>(Cell), Lanes, IsGlobal);
-    else if (Cell)
-      updateCell(W, S, *static_cast<U32 *>(Cell), Lanes, IsGlobal);
-    Lanes = 0;
-  };
+  T *Cells[MaxLanes];
+  U64 Valid = 0, Global = 0;
   for (unsigned Lane : SetBits(W.exec())) {
     std::optional<Place> P = locate(W, S, Lane);
-    void *Next = P ? checkAtomic(W, Op, *P, Lane) : nullptr;
-    if (Next != Cell)
-      Update();
-    Cell = Next;
-    IsGlobal = P && P->Where == Space::Global;
-    Lanes |= U64(1) << Lane;
+    Cells[Lane] = P ? static_cast<T *>(checkAtomic(W, Op, *P, Lane)) : nullptr;
+    if (!Cells[Lane])
+      continue;
+    Valid |= U64(1) << Lane;
+    Global |= U64(P->Where == Space::Global) << Lane;
   }
-  Update();
+
+  const U32 *Data = W.at(S.B), *Second = W.at(Op.SecondData);
+  T Seen[MaxLanes];
+  auto Apply = [&, Combine = Op.Combine](T Old, unsigned Lane) -> T {
+    Seen[Lane] = Old;
+    return sizeof(T) == 8
+               ? Combine(Old, readWide(Data, Lane), readWide(Second, Lane))
+               : Combine(Old, Data[Lane], Second[Lane]);
+  };
+  for (unsigned Lane : SetBits(Valid & ~Global))
+    *Cells[Lane] = Apply(*Cells[Lane], Lane);
+  // Neighbouring lanes with one address share an update.
+  bool Changed = false;
+  for (U64 Left = Global, Later = Global; Left; Left = Later) {
+    T *Cell = Cells[std::countr_zero(Left)];
+    while (Later && Cells[std::countr_zero(Later)] == Cell)
+      Later &= Later - 1;
+    std::atomic_ref Shared(*Cell);
+    T Old = Shared.load(), New;
+    do {
+      New = Old;
+      for (unsigned Lane : SetBits(Left ^ Later))
+        New = Apply(New, Lane);
+    } while (!Shared.compare_exchange_weak(Old, New));
+    Changed |= New != Old;
+  }
+  W.Port->noteMoved(std::popcount(Global) * sizeof(T), Changed);
+
+  for (unsigned Lane : SetBits(S.Dst ? Valid : 0))
+    for (unsigned N = 0; N < sizeof(T) / 4; ++N)
+      W.registerAt(S.Dst)[N * MaxLanes + Lane] = U64(Seen[Lane]) >> 32 * N;
 }
 
-Handler atomicHandler() { return plain<runAtomic>(); }
+Handler atomicHandler(const MemoryOp &Op) {
+  return Op.Bytes == 8 ? plain<runAtomic<U64>>() : plain<runAtomic<U32>>();
+}
 
 void loadScalarCarefully(Wave &W, const Step &S) {
   const MemoryOp &Op = *S.Memory;

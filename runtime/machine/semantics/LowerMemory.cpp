@@ -182,7 +182,7 @@ void MemoryLowering::lowerPairExchange() {
   for (Ref Result : Old) {
     S.Dst = Result;
     S.B = takeVector();
-    emit(atomicHandler());
+    emit(atomicHandler(Op));
     Op.Offset += Op.Gap;
   }
   for (unsigned N : {0, 1})
@@ -278,7 +278,7 @@ bool MemoryLowering::lowerAtomic() {
   Op.SecondData =
       Vectors.empty() ? S.B + Op.Bytes / 4 * sizeof(Row) : takeVector();
   E.Out.Polls |= S.Dst != 0;
-  emit(atomicHandler());
+  emit(atomicHandler(Op));
   return true;
 }
 
@@ -290,7 +290,7 @@ bool MemoryLowering::lowerCounter(bool Adds) {
   S.A = E.rows(Operand::scalar(sreg::M0));
   Op.SecondData = S.B = E.constant(1);
   S.Dst = E.temp();
-  emit(atomicHandler());
+  emit(atomicHandler(Op));
   readFirstLane(E, sgprRef(sreg::Sink), S.Dst);
   E.commit(E.rows(I.Results[0]), E.rows(Operand::scalar(sreg::Sink)));
   return true;

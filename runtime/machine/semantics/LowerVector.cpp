@@ -71,6 +71,13 @@ static std::pair<unsigned, unsigned> offsetAndWidth(Select Part) {
              : std::pair(16 * (N - unsigned(Select::Word0)), 16u);
 }
 
+/// Contrary to the manuals, these exchange their sources before DPP acts.
+static bool permutesSecondSource(const Instruction &I, const Target &Gpu) {
+  if (I.Name.starts_with("V_SUB"))
+    return I.Name.contains("REV_") && !I.Name.contains("_F");
+  return I.Name.contains("REV_") && I.Name.contains("SH") && !Gpu.isGfx11();
+}
+
 static void setHostRounding(Wave &, const Step &S) {
   constexpr int HostModes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD,
                                FE_TOWARDZERO};
@@ -192,8 +199,10 @@ Ref VectorLowering::evaluate(const Part &P) {
     if (M.indexes(N) && Source.Kind == Operand::Vector)
       Values[N] = readIndexed(E, Values[N], GprIndexMask);
   }
-  if (I.Dpp.Kind)
-    Values[0] = permuteForDpp(E, I.Dpp, Values[0], RowsOf(0));
+  if (I.Dpp.Kind) {
+    size_t N = permutesSecondSource(I, E.Gpu);
+    Values[N] = permuteForDpp(E, I.Dpp, Values[N], RowsOf(N));
+  }
   for (auto [N, Source] : enumerate(P.Sources)) {
     char Type = P.SourceTypes[N];
     Values[N] = applySign(convertSource(Values[N], Source, Type), Source, Type);

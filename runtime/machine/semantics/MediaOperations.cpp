@@ -89,9 +89,9 @@ template <float CubeFace::*Field> static float cube(float X, float Y, float Z) {
 }
 
 void addMediaOperations(OperationTable &T) {
-  addDot<16, I32, I32>(T, "i=uui DOT2_I32_I16 DOT2C_I32_I16",
-                       "i=uui DOT2_I32_I16.clamp");
-  addDot<16, U32, U32>(T, "u=uuu DOT2_U32_U16", "u=uuu DOT2_U32_U16.clamp");
+  addDot<16, I32, I32>(T, "i=ppi DOT2_I32_I16 DOT2C_I32_I16",
+                       "i=ppi DOT2_I32_I16.clamp");
+  addDot<16, U32, U32>(T, "u=ppu DOT2_U32_U16", "u=ppu DOT2_U32_U16.clamp");
   addDot<8, I32, I32>(T, "i=uui DOT4_I32_I8 DOT4C_I32_I8",
                       "i=uui DOT4_I32_I8.clamp");
   addDot<8, U32, U32>(T, "u=uuu DOT4_U32_U8", "u=uuu DOT4_U32_U8.clamp");

@@ -59,7 +59,7 @@ Handler transferHandler(const MemoryOp &Op);
 /// May go in front of that, if the addresses are in registers. Can be null.
 Handler transferShortcut(const MemoryOp &Op, unsigned Lanes);
 Handler scalarLoadHandler(const MemoryOp &Op);
-Handler atomicHandler();
+Handler atomicHandler(const MemoryOp &Op);
 
 struct AtomicOperation {
   AtomicFunction Combine = nullptr;

@@ -25,6 +25,7 @@ struct Violation {
     /// The base lay outside the aperture, and only the offset brought it in.
     BaseOutside,
     Misaligned,
+    /// Only those of 32 bits work there.
     AtomicOnScratch,
   };
 

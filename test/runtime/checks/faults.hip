@@ -43,6 +43,10 @@ __global__ void write(int *Out, int Shift) {
 // RUN: %{fails}
 // HOST: this may be a pointer to ordinary host memory
 
+// REDEFINE: %{case} = WILD
+// RUN: %{fails}
+// WILD: address: 0x8000000000000000
+
 __global__ void readUniform(const int *__restrict__ In, int *Out, int Index) {
   *Out = In[Index];
 }
@@ -50,6 +54,13 @@ __global__ void readUniform(const int *__restrict__ In, int *Out, int Index) {
 // RUN: %{fails}
 // SCALAR: out-of-bounds global read of 4 bytes
 // SCALAR: instruction: s_load_
+
+__global__ void sumUniform(const int *__restrict__ In, int *Out) {
+  *Out = In[0] + In[1] + In[2] + In[3];
+}
+// REDEFINE: %{case} = SCALARS
+// RUN: %{fails}
+// SCALARS: out-of-bounds global read of 16 bytes
 
 __global__ void readVectors(const float4 *In, float *Out) {
   float4 V = In[threadIdx.x];
@@ -117,6 +128,15 @@ __global__ void forgetWait(int *Data) {
 // WAIT: instruction: v_xor_b32
 // WAIT: load: global_load_{{.*}} offset:4
 
+__global__ void forgetLdsWait(int *Data) {
+  asm volatile("ds_swizzle_b32 %0, %0\n s_waitcnt vmcnt(0)\n v_not_b32 %0, %0"
+               : "+v"(*Data));
+}
+// REDEFINE: %{case} = LDSWAIT
+// RUN: %{fails}
+// LDSWAIT: used before the s_waitcnt
+// LDSWAIT: load: ds_swizzle_b32
+
 /// Scalar loads return in any order, so only a count of zero says anything.
 __global__ void countScalarLoads(int *Data) {
   int First, Second;
@@ -160,7 +180,8 @@ __global__ void lockInWave(int *Lock) {
   __syncthreads();
   atomicExch(Lock, 0);
 }
-// RUN: not wavecc-run %t DEADLOCK 2>&1 | FileCheck %s --check-prefix=DEADLOCK
+// REDEFINE: %{case} = DEADLOCK
+// RUN: %{fails}
 // DEADLOCK: deadlock
 // DEADLOCK-NEXT: kernel: lockInWave(int*)
 
@@ -195,7 +216,13 @@ __global__ void readPadded(const char *In, int *Out) {
   Three Value = reinterpret_cast<const Three *>(In)[threadIdx.x];
   Out[threadIdx.x] = Value.x + Value.y + Value.z;
 }
-// RUN: wavecc-run %t PADDING
+
+/// And these three dwords as four, since the address is a multiple of eight.
+__global__ void readPaddedUniform(const int *__restrict__ In, int *Out) {
+  auto *Aligned = static_cast<const int *>(__builtin_assume_aligned(In, 8));
+  *Out = Aligned[0] + Aligned[1] + Aligned[2];
+}
+// RUN: wavecc-run --arch=gfx942 %t PADDING && wavecc-run --arch=gfx1100 %t PADDING
 
 template <typename T> T *allocate(size_t Bytes) {
   T *Memory = nullptr;
@@ -211,6 +238,10 @@ int main(int, char **Arguments) {
     write<<<1, 1>>>(Data, 0);
   if (Case == "NULL" || Case == "HOST")
     write<<<1, 1>>>(Case == "NULL" ? nullptr : OnHost, 0);
+  if (Case == "WILD")
+    write<<<1, 64>>>(reinterpret_cast<int *>(uintptr_t(1) << 63), 0);
+  if (Case == "SCALARS")
+    sumUniform<<<1, 1>>>(allocate<int>(8), Data);
   if (Case == "SCALAR")
     readUniform<<<1, 1>>>(Data, Data, 256);
   if (Case == "VECTOR")
@@ -225,6 +256,8 @@ int main(int, char **Arguments) {
     overrunScratch<<<1, 1>>>(Data, 200);
   if (Case == "WAIT")
     forgetWait<<<1, 1>>>(Data);
+  if (Case == "LDSWAIT")
+    forgetLdsWait<<<1, 1>>>(Data);
   if (Case == "SCALARWAIT")
     countScalarLoads<<<1, 1>>>(Data);
   if (Case == "APERTURE")
@@ -241,7 +274,9 @@ int main(int, char **Arguments) {
     garbage<<<1, 1>>>();
   if (Case == "JUMP")
     call<<<1, 1>>>(nullptr);
-  if (Case == "PADDING")
+  if (Case == "PADDING") {
     readPadded<<<1, 2>>>(allocate<char>(7), Data);
+    readPaddedUniform<<<1, 1>>>(allocate<int>(20) + 2, Data);
+  }
   return hipDeviceSynchronize() != hipSuccess;
 }

@@ -12,9 +12,21 @@ template <typename T, int N> struct alignas(N == 3 ? 4 : sizeof(T) * N) Tuple {
   T Parts[N];
 };
 
-/// Consecutive, reversed and scattered; all are permutations.
+/// Consecutive, reversed, scattered, and in runs of sixteen and of eight; all are
+/// permutations.
 __host__ __device__ int place(int Thread, int Pattern) {
+  if (Pattern > 2)
+    return Thread ^ (Pattern == 3 ? 48 : 8);
   return Thread * (Pattern == 0 ? 1 : Pattern == 1 ? Threads - 1 : 37) % Threads;
+}
+
+/// Groups of lanes read one element, from global memory and from LDS.
+template <typename T> __global__ void spread(const T *In, T *Out, int Group) {
+  __shared__ T Shared[Threads];
+  int Thread = threadIdx.x;
+  Shared[Thread] = In[Thread / Group * Group];
+  __syncthreads();
+  Out[Thread] = Shared[Thread / Group * Group + Group - 1];
 }
 
 template <typename T> __device__ __noinline__ void copy(T *To, const T *From) {
@@ -43,7 +55,13 @@ template <typename T> void testRelay() {
   T *In = allocate<T>(Threads), *Out = allocate<T>(Threads), Zero = {};
   for (size_t N = 0; N < Threads * sizeof(T); ++N)
     reinterpret_cast<U8 *>(In)[N] = randomBits();
-  for (int Pattern : {0, 1, 2})
+  for (int Group : {2, 8, 16, 64}) {
+    spread<<<1, Threads>>>(In, Out, Group);
+    synchronise();
+    for (int N = 0; N < Threads; ++N)
+      expect(!memcmp(&Out[N], &In[N / Group * Group], sizeof(T)), "spread", N);
+  }
+  for (int Pattern : {0, 1, 2, 3, 4})
     for (int Active : {1, 2, 3}) {
       memset(Out, 0, Threads * sizeof(T));
       relay<<<1, Threads>>>(In, Out, Pattern, Active);

@@ -1,4 +1,5 @@
-// Waves and blocks that wait for one another all get to run.
+// Waves and blocks that wait for one another all get to run, and those that have
+// ended leave nothing behind.
 // RUN: %hip -O2 && %run-each
 // RUN: wavecc-run --threads=1 %t > %t.first
 // RUN: wavecc-run --threads=1 %t | diff - %t.first
@@ -7,6 +8,7 @@
 
 #include "Inputs/harness.h"
 #include <hip/hip_cooperative_groups.h>
+#include <sys/resource.h>
 
 /// Each block waits for the one that starts after it.
 __global__ void waitForNextBlock(volatile int *Chain) {
@@ -58,9 +60,24 @@ __global__ void leaveEarly(int *Out) {
   Out[threadIdx.x] = 1;
 }
 
+long peakKilobytesAfter(int Launches, int Blocks, int *Out) {
+  for (int N = 0; N < Launches; ++N) {
+    leaveEarly<<<Blocks, 128>>>(Out);
+    synchronise();
+  }
+  rusage Usage;
+  getrusage(RUSAGE_SELF, &Usage);
+  return Usage.ru_maxrss;
+}
+
 int main() {
   constexpr int Blocks = 40, Size = Blocks * 128;
   int *Values = allocate<int>(Size), *Cells = allocate<int>(3);
+  long Peak = peakKilobytesAfter(10, 1000, Values);
+  expect(peakKilobytesAfter(1, 200000, Values) < Peak + 2048, "a large grid");
+  expect(peakKilobytesAfter(20000, 1, Values) < Peak + 2048, "many launches");
+  memset(Values, 0, Size * sizeof(int));
+
   Values[Blocks] = 1;
   waitForNextBlock<<<Blocks, 128>>>(Values);
   synchronise();
