@@ -243,8 +243,9 @@ hipExtModuleLaunchKernel(hipFunction_t Function, uint32_t ItemsX,
 
 /// Older names of it, which differ only by trailing flags that change nothing.
 #define OLDER_NAME(Name, Symbol)                                               \
-  [[gnu::visibility("default"), gnu::alias("hipExtModuleLaunchKernel")]]       \
-  decltype(hipExtModuleLaunchKernel) Name asm(Symbol)
+  [[gnu::visibility("default"),                                                \
+    gnu::alias("hipExtModuleLaunchKerne"                                       \
+               "l")]] decltype(hipExtModuleLaunchKernel)(Name) asm(Symbol)
 OLDER_NAME(hipHccLaunch, "hipHccModuleLaunchKernel");
 OLDER_NAME(hipHccLaunchMangled,
            "_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_"

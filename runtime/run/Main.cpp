@@ -84,7 +84,7 @@ void checkWritten(StringRef Path, std::error_code Failure) {
 /// The program may change its directory.
 std::string absolute(StringRef Path) {
   SmallString<256> Full(Path);
-  sys::fs::make_absolute(Full);
+  checkWritten(Path, sys::fs::make_absolute(Full));
   return Full.str().str();
 }
 
