@@ -217,9 +217,9 @@ static void addShifts(OperationTable &T) {
         simd<[](U32 N, U32 X) { return X << N % 16; }>());
   T.add("w=ww LSHRREV_B16 PK_LSHRREV_B16 s=ws ASHRREV_I16 PK_ASHRREV_I16",
         simd<[](U32 N, I32 X) { return X >> N % 16; }>());
-  T.add("U=Uu~ LSHLREV_B64", simd<shiftLeft>());
-  T.add("U=Uu~ LSHRREV_B64", simd<shiftRight<U32>>());
-  T.add("U=Uu~ ASHRREV_I64", simd<shiftRight<I32>>());
+  T.add("U=uU~ LSHLREV_B64", simd<shiftLeft>());
+  T.add("U=uU~ LSHRREV_B64", simd<shiftRight<U32>>());
+  T.add("U=uU~ ASHRREV_I64", simd<shiftRight<I32>>());
   T.add("u=uuu LSHL_OR_B32",
         simd<[](U32 A, U32 B, U32 C) { return A << B % 32 | C; }>());
   T.add("u=uuu ALIGNBIT_B32",

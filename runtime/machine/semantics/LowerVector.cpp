@@ -12,6 +12,7 @@
 #include "runtime/machine/semantics/Operations.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/Twine.h"
+#include "llvm/Support/ErrorHandling.h"
 #include <cfenv>
 
 using llvm::StringRef;
@@ -76,6 +77,12 @@ static bool permutesSecondSource(const Instruction &I, const Target &Gpu) {
   if (I.Name.starts_with("V_SUB"))
     return I.Name.contains("REV_") && !I.Name.contains("_F");
   return I.Name.contains("REV_") && I.Name.contains("SH") && !Gpu.isGfx11();
+}
+
+/// The survey of opcodes in the tests takes every signature past this.
+static void checkWidth(const Instruction &I, const Operand &O, char Type) {
+  if (O.Kind == Operand::Vector && O.Dwords != (isWide(Type) ? 2 : 1))
+    llvm::reportFatalInternalError("the signature of " + I.Name + " is wrong");
 }
 
 static void setHostRounding(Wave &, const Step &S) {
@@ -195,6 +202,7 @@ Ref VectorLowering::evaluate(const Part &P) {
   Ref Values[3] = {};
   auto RowsOf = [&](size_t N) { return isWide(P.SourceTypes[N]) ? 2 : 1; };
   for (auto [N, Source] : enumerate(P.Sources)) {
+    checkWidth(I, Source, P.SourceTypes[N]);
     Values[N] = E.rows(Source, RowsOf(N));
     if (M.indexes(N) && Source.Kind == Operand::Vector)
       Values[N] = readIndexed(E, Values[N], GprIndexMask);
@@ -238,6 +246,7 @@ Ref VectorLowering::evaluate(const Part &P) {
 void VectorLowering::store(const Part &P, Ref Value) {
   Ref Dst = vgprRef(P.Result.Index);
   char Type = P.Op->result();
+  checkWidth(I, P.Result, Type);
   // On gfx9, the older 16-bit instructions clear the upper half.
   bool KeepsOtherHalf =
       E.Gpu.isGfx11() || (I.IsVop3Only && !I.Name.contains("_LEGACY_")) ||

@@ -3,6 +3,7 @@
 // RUN: %hip -O3 -fwrapv && %run-each
 // RUN: %run-each-simd
 
+#define SAMPLES 4096
 #include "Inputs/harness.h"
 
 template <typename T> constexpr int Width = 8 * sizeof(T);
@@ -61,11 +62,26 @@ template <typename T> __device__ U64 onScalarUnit(T A, T B, T C) {
   return Result;
 }
 
+/// Vector instructions with a scalar operand.
+template <typename T> __device__ U64 withScalarOperand(T A, T B, T C) {
+  U64 Result = 0;
+  for (U64 Lanes = __ballot(1); Lanes; Lanes &= Lanes - 1) {
+    int Lane = __builtin_ctzll(Lanes);
+    T X = fromLane(A, Lane), Y = fromLane(B, Lane);
+    U64 Value = mix(logic(X, B, C), arithmetic(A, Y, C), order(X, B, C));
+    asm volatile("" : "+v"(Value));
+    Result = __lane_id() == Lane ? Value : Result;
+  }
+  return Result;
+}
+
 template <typename T> void testType() {
   SAME(T, arithmetic(A, B, C));
   SAME(T, logic(A, B, C));
   SAME(T, order(A, B, C));
   SAME(T, T(__builtin_elementwise_add_sat(A, B) ^ __builtin_elementwise_sub_sat(A, C)));
+  EQUAL(T, withScalarOperand(A, B, C),
+        mix(logic(A, B, C), arithmetic(A, B, C), order(A, B, C)));
   if constexpr (sizeof(T) >= 4)
     EQUAL(T, onScalarUnit(A, B, C),
           mix(arithmetic(A, B, C), logic(A, B, C), order(A, B, C)));
