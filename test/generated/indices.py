@@ -97,9 +97,12 @@ def family(s: Scope, x: Index, y: Index) -> list[Index]:
     outer = [step() for _ in range(s.pick(0, 0, 1, 2))]
     narrow = s.chance(0.7)
     symbol = s.pick("+", "+", "+", "+", "-", "|")
-    # Often the constant carries the sum across the edge, back to near zero.
+    # Often the constant carries the sum across the edge, back to near zero, or
+    # up to it, so that only some of the indices wrap.
     lowest = min(wrap(value, f"s{inner.kind[1:]}") for value in inner.values)
-    first = s.pick(0, 0, -2, wrap(-lowest, "s32"), s.pick(126, -128, 254))
+    top = (1 << int(inner.kind[1:]) - (inner.kind[0] == "s")) - 1
+    to_edge = wrap(top - 2 - lowest, f"s{inner.kind[1:]}")
+    first = s.pick(0, 0, -2, -lowest, to_edge, to_edge, s.pick(126, -128, 254))
     indices = []
     for distance in s.random.sample([0, 1, 2, 3, 4, 8], s.number(2, 4)):
         amount = wrap((first + distance) * (-1 if symbol == "-" else 1), "s32")
