@@ -1,4 +1,8 @@
-add_executable(wavecc-test-opcodes machine/Inputs/Opcodes.cpp)
-set_target_properties(wavecc-test-opcodes PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(wavecc-test-opcodes PRIVATE wavecc-machine)
+foreach(program Encodings Opcodes)
+  string(TOLOWER wavecc-test-${program} name)
+  add_executable(${name} machine/Inputs/${program}.cpp)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE wavecc-machine)
+  target_link_options(${name} PRIVATE LINKER:--gc-sections)
+endforeach()

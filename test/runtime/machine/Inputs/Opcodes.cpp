@@ -5,26 +5,17 @@
 // full of noise, to show that no bytes can crash the machine.
 //===----------------------------------------------------------------------===//
 
-#include "runtime/machine/decoder/Decoder.h"
-#include "runtime/machine/semantics/Emitter.h"
-#include "runtime/machine/semantics/MemoryPort.h"
+#include "test/runtime/machine/Inputs/Rig.h"
 #include "llvm/Support/raw_ostream.h"
-#include <random>
 
 using namespace llvm;
 using namespace wavecc::sim;
 
 namespace {
 
-class Survey {
+class Survey : Rig {
 public:
-  explicit Survey(const Target &Gpu) : Gpu(Gpu) {
-    State->Lanes = Gpu.WaveSize;
-    State->UpperLanes = Gpu.WaveSize == 64 ? ~0u : 0;
-    State->Lds = Lds.data();
-    State->LdsBytes = Lds.size();
-    State->Port = &Port;
-  }
+  using Rig::Rig;
 
   /// \p Opcode has the bits that \p Operands leaves out.
   void tryForms(uint32_t Opcode, uint32_t Operands) {
@@ -38,7 +29,7 @@ public:
                 noise()});
   }
 
-  void print() const {
+  void list() const {
     for (const auto &[Name, IsAccepted] : Mnemonics)
       if (!IsAccepted)
         outs() << Name << '\n';
@@ -48,35 +39,21 @@ public:
 private:
   uint32_t noise() { return Random() & Random(); }
 
-  void tryWords(std::array<uint32_t, 3> Words) {
-    ArrayRef Bytes(reinterpret_cast<uint8_t *>(Words.data()), sizeof Words);
-    const Decoder &Disassembler = Decoder::get(Gpu, Gpu.WaveSize);
-    std::optional<Instruction> I = Disassembler.decode(Bytes, 0);
+  void tryWords(const Words &Code) {
+    std::optional<Instruction> I = decode(Code);
     if (!I)
       return;
-    std::string Text = Disassembler.print(Bytes, 0);
+    std::string Text = print(Code);
     StringRef Name = StringRef(Text).split(' ').first;
     for (StringRef Suffix : {"_dpp", "_sdwa", "_e32", "_e64"})
       Name.consume_back(Suffix);
-    Block Code;
-    ConstantPool Constants;
-    Emitter E(Gpu, Gpu.WaveSize, 0, {}, Constants, Code);
-    E.append(std::move(*I));
-    E.finish();
-    Mnemonics[Name.str()] |= Code.How != Exit::Unsupported;
     for (unsigned Index :
          {unsigned(sreg::Exec), unsigned(sreg::M0), noise() % sreg::Vcc})
       State->Sgpr[Index] = noise();
-    Code.Steps[0].Run(*State, Code.Steps.data());
+    Mnemonics[Name.str()] |= run(*I);
   }
 
-  const Target &Gpu;
-  std::mt19937 Random{Gpu.ClockMHz};
   std::map<std::string, bool> Mnemonics;
-  DeviceMemory Memory;
-  MemoryPort Port{Memory, {}, true};
-  std::array<uint8_t, 4096> Lds = {};
-  std::unique_ptr<Wave> State = std::make_unique<Wave>();
 };
 
 } // namespace
@@ -92,5 +69,5 @@ int main(int, char **Arguments) {
     All.tryForms(Vop1 | Opcode << 9, 0x01fe01ff);
     All.tryForms(Sop1 | Opcode << 8, 0x007f00ff);
   }
-  All.print();
+  All.list();
 }

@@ -1,0 +1,61 @@
+//===- Rig.h - Run single instructions on one wave ------------------------===//
+
+#ifndef WAVECC_TEST_RUNTIME_MACHINE_INPUTS_RIG_H
+#define WAVECC_TEST_RUNTIME_MACHINE_INPUTS_RIG_H
+
+#include "runtime/machine/decoder/Decoder.h"
+#include "runtime/machine/semantics/Emitter.h"
+#include "runtime/machine/semantics/MemoryPort.h"
+#include <random>
+
+namespace wavecc::sim {
+
+using Words = std::array<uint32_t, 3>;
+
+class Rig {
+public:
+  explicit Rig(const Target &Gpu) : Gpu(Gpu) {
+    State->Lanes = Gpu.WaveSize;
+    State->UpperLanes = Gpu.WaveSize == 64 ? ~0u : 0;
+    State->Lds = Lds.data();
+    State->LdsBytes = Lds.size();
+    State->Port = &Port;
+  }
+
+  std::optional<Instruction> decode(const Words &Code) const {
+    return Disassembler.decode(bytesOf(Code), 0);
+  }
+  std::string print(const Words &Code) const {
+    return Disassembler.print(bytesOf(Code), 0);
+  }
+
+  /// Returns false if the machine refuses the instruction.
+  bool run(const Instruction &I) {
+    constexpr Mode KeepDenormals = {0x3f0};
+    Block Code;
+    ConstantPool Constants;
+    Emitter E(Gpu, Gpu.WaveSize, 0, KeepDenormals, Constants, Code);
+    E.append(I);
+    E.finish();
+    Code.Steps[0].Run(*State, Code.Steps.data());
+    return Code.How != Exit::Unsupported;
+  }
+
+  const Target &Gpu;
+  std::mt19937 Random{Gpu.ClockMHz};
+  std::unique_ptr<Wave> State = std::make_unique<Wave>();
+
+private:
+  static llvm::ArrayRef<uint8_t> bytesOf(const Words &Code) {
+    return {reinterpret_cast<const uint8_t *>(Code.data()), sizeof Code};
+  }
+
+  const Decoder &Disassembler = Decoder::get(Gpu, Gpu.WaveSize);
+  DeviceMemory Memory;
+  MemoryPort Port{Memory, {}, true};
+  std::array<uint8_t, 4096> Lds = {};
+};
+
+} // namespace wavecc::sim
+
+#endif
