@@ -178,7 +178,7 @@ bool describeLayer(CacheEntry &Entry, StringRef List, const Context &C,
     Entry.Headers.push_back(Header);
     // A new file beside it may now be found in its place, or by __has_include.
     Watched.insert({Header, sys::path::parent_path(Header).str()});
-    for (std::string &Name : includedNames(Header))
+    for (std::string &Name : includedNames(Header, C.Path))
       Lookups.insert(std::move(Name));
     // This covers a name that a macro put together.
     for (const std::string &Folder : C.Path.Library)

@@ -39,6 +39,14 @@ constexpr StringLiteral RepeatableHeaders[] = {
     "time.h",         "unistd.h",   "wchar.h",    "wctype.h",
 };
 
+/// The first library folder that holds \p Name, or empty.
+StringRef libraryFolderOf(StringRef Name, const SearchPath &Path) {
+  for (const std::string &Folder : Path.Library)
+    if (sys::fs::is_regular_file(joinPath(Folder, Name)))
+      return Folder;
+  return "";
+}
+
 bool isSdkHeader(StringRef Name) {
   return Name.contains('/') &&
          (Name.starts_with("hip") || Name.starts_with("roc") ||
@@ -247,18 +255,15 @@ bool Scanner::scanProjectHeader(const std::string &File) {
 }
 
 bool Scanner::addLibraryHeader(StringRef Name) {
-  auto Folder = find_if(Path.Library, [&](const std::string &Candidate) {
-    return sys::fs::is_regular_file(joinPath(Candidate, Name));
-  });
-  if (Folder == Path.Library.end())
+  StringRef Folder = libraryFolderOf(Name, Path);
+  if (Folder.empty())
     return false;
-  bool IsStandardCxx =
-      StringRef(*Folder).contains("c++") || Folder->ends_with("_wrappers");
+  bool IsStandardCxx = Folder.contains("c++") || Folder.ends_with("_wrappers");
   IsStandardCxx &= all_of(Name, isIdentifierCharacter);
   if (!IsStandardCxx && !is_contained(RepeatableHeaders, Name) &&
-      !(isSdkHeader(Name) && beginsWithGuard(joinPath(*Folder, Name))))
+      !(isSdkHeader(Name) && beginsWithGuard(joinPath(Folder, Name))))
     return false;
-  Includes.push_back({Name.str(), joinPath(*Folder, Name),
+  Includes.push_back({Name.str(), joinPath(Folder, Name),
                       std::exchange(NewUses, {}), ProjectHeaders.size()});
   return true;
 }
@@ -276,11 +281,13 @@ std::vector<PrefixInclude> scanPrefix(const FrontendCall &Call,
   return State.Includes;
 }
 
-std::vector<std::string> includedNames(StringRef HeaderPath) {
+std::vector<std::string> includedNames(StringRef HeaderPath,
+                                       const SearchPath &Path) {
   std::string Text = readFile(HeaderPath);
   std::vector<std::string> Names;
   for (StringRef Rest : drop_begin(split(Text, "include"))) {
     Rest.consume_front("_next");
+    bool IsProbe = Rest.ltrim(" \t").starts_with("(");
     Rest = Rest.ltrim("( \t");
     bool IsQuoted = Rest.consume_front("\"");
     if (!IsQuoted && !Rest.consume_front("<"))
@@ -289,7 +296,9 @@ std::vector<std::string> includedNames(StringRef HeaderPath) {
     bool IsBeside =
         IsQuoted &&
         sys::fs::exists(joinPath(sys::path::parent_path(HeaderPath), Name));
-    if (!Name.empty() && !IsBeside)
+    // The headers compiled, so an #include of a file that they lack is skipped.
+    // One in libstdc++ names config.h, which many projects have.
+    if (!IsBeside && (IsProbe || !libraryFolderOf(Name, Path).empty()))
       Names.push_back(Name.str());
   }
   return Names;

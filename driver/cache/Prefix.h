@@ -40,7 +40,8 @@ std::vector<PrefixInclude> scanPrefix(const FrontendCall &Call,
                                       const SearchPath &Path);
 
 /// The names that the text of a header may look up in the include path.
-std::vector<std::string> includedNames(llvm::StringRef HeaderPath);
+std::vector<std::string> includedNames(llvm::StringRef HeaderPath,
+                                       const SearchPath &Path);
 
 } // namespace wavecc
 
