@@ -71,8 +71,9 @@ struct Launch {
     require(sscanf(Name, "kernel_%u_%ux%u", &Seed, &Width, &Height) == 3 &&
                 Width * Height <= MaxThreads,
             "not the name of a generated kernel");
-    Given = {Out->Twice, Out->Twice, Out->Target,
-             reinterpret_cast<const u32 *>(Far), Out->Own};
+    Given = {Out->Twice,  Out->Twice,
+             Out->Target, reinterpret_cast<const u32 *>(Far),
+             Out->Own,    Out->Totals};
     std::mt19937 Random(Seed);
     for (u32 &Word : Given.Uniform)
       Word = interestingWord(Random);

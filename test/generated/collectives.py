@@ -73,10 +73,24 @@ def shuffle(s: Scope) -> Code:
     return [step(f"{lane} % (u32){width}")]
 
 
+def total(s: Scope) -> Code:
+    """Each word sees one operation, so the order does not matter."""
+    slot = s.number(0, 7)
+    operation = "Add Sub And Or Xor Min Max Max".split()[slot]
+    kind = "s32" if slot in (5, 6) else "u32"
+    block = s.pick("", " + blockIdx.x")
+    value = s.value()
+    if operation in ("And", "Or"):
+        value = f"{'~' * (operation == 'And')}(1u << {value} % 29)"
+    return [f"atomic{operation}(({kind} *)A.Totals + {2 * slot}{block}, "
+            f"({kind}){value});"]
+
+
 WRITERS = (exchange, one_buffer_twice)
 MOTIFS = [
     Motif(exchange, 2.5, nests=True, collective=True),
     Motif(one_buffer_twice, 1, collective=True),
     Motif(shuffle, 4, collective=True),
+    Motif(total, 1),
     Motif(lambda s: [BARRIER], 0.5, collective=True),
 ]

@@ -24,6 +24,8 @@ struct Outputs {
   u32 Target[Blocks * MaxThreads * RowWords];
   u32 Twice[Blocks * MaxThreads * RowWords];
   u32 Results[Blocks * MaxThreads * 4];
+  /// Two words for each atomic operation, which all threads share.
+  u32 Totals[16];
 };
 
 struct Arguments {
@@ -34,6 +36,7 @@ struct Arguments {
   const u32 *__restrict__ Source;
   /// The same as the kernel's parameter Own.
   u32 *Alias;
+  u32 *Totals;
   /// Hides a value from the optimiser.
   u32 Zero;
   u32 Uniform[7];

@@ -39,8 +39,15 @@ inline u32 atomicExch(u32 *At, u32 Value) {
   return Old;
 }
 inline u32 atomicAdd(u32 *At, u32 Value) { return atomicExch(At, *At + Value); }
-inline u32 atomicMax(u32 *At, u32 Value) {
-  return atomicExch(At, *At > Value ? *At : Value);
+inline u32 atomicSub(u32 *At, u32 Value) { return atomicExch(At, *At - Value); }
+inline u32 atomicAnd(u32 *At, u32 Value) { return atomicExch(At, *At & Value); }
+inline u32 atomicOr(u32 *At, u32 Value) { return atomicExch(At, *At | Value); }
+inline u32 atomicXor(u32 *At, u32 Value) { return atomicExch(At, *At ^ Value); }
+template <typename T> T atomicMin(T *At, decltype(T()) Value) {
+  return atomicExch((u32 *)At, *At < Value ? *At : Value);
+}
+template <typename T> T atomicMax(T *At, decltype(T()) Value) {
+  return atomicExch((u32 *)At, *At > Value ? *At : Value);
 }
 inline u32 atomicCAS(u32 *At, u32 Expected, u32 Value) {
   return atomicExch(At, *At == Expected ? Value : *At);
