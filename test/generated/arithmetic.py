@@ -9,7 +9,7 @@ def edge(s: Scope) -> str:
 
 
 def division(s: Scope) -> Code:
-    kind = s.pick(*["u32", "s32"] * 4, "u64", "s64", "u16", "s8")
+    kind = s.pick(*["u32", "s32"] * 3, *["u64", "s64"] * 2, "u16", "s8")
 
     def operand(low: str, high: str) -> str:
         if kind[1:] != "64":
@@ -18,13 +18,21 @@ def division(s: Scope) -> Code:
 
     divisor = s.pick(
         *[operand(s.uniform(), s.uniform())] * 3, operand(edge(s), edge(s)),
-        "N", str(s.pick(1, -1, 3, 7, -8, 641, 1 << 31)),
+        "N", f"{s.value()} % 99 + 1", str(s.pick(1, -1, 7, -8, 641, 1 << 31)),
     )
     dividend = operand(s.pick(edge(s), s.value()), edge(s))
+    dividend = f"({kind})({dividend} + (u64)I)"
+    if s.chance(0.4):
+        # A rounded quotient goes wrong first at a multiple or just below it.
+        dividend = f"({kind})((u64){dividend} / (u64)D * D - (T & 1))"
+    # Known ranges allow shorter recipes.
+    narrow = f" >> {max(0, int(kind[1:]) - s.pick(8, 19, 20, 24, 31, 32))}"
+    divisor = f"({kind})({divisor}){s.pick('', '', narrow)}"
+    dividend += s.pick("", narrow, f" & {s.pick(0x7ffff, 0xffffff)}")
     code: Code = [
         f"const {kind} D = safeDivisor(({kind})({divisor}));",
         f"for (u32 I = 0, End = {s.pick('1', s.below(4))}; I < End; ++I) {{",
-        f"const {kind} X = safeDividend(({kind})({dividend} + (u64)I), D);",
+        f"const {kind} X = safeDividend(({kind})({dividend}), D);",
     ]
     for symbol in s.pick("/", "%", "/%"):
         code.append(Removable([s.keep(f"fold((u64)(X {symbol} D))")]))

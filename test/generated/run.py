@@ -45,8 +45,7 @@ def judge(tools: Tools, kernels: list[Kernel], options: argparse.Namespace,
     stock = tools.outcomes("stock", failed if options.lazy_stock else kernels)
     totals["kernels"] += len(kernels)
     totals["stock"] += sum(stock[name] != host[name] for name in stock)
-    for name, changed in tools.changed.items():
-        totals[f"changed by {name}"] += len(changed)
+    totals.update({f"changes by {p}": n for p, n in tools.remarks.items()})
 
     for kernel in failed:
         name = kernel.name
@@ -90,7 +89,7 @@ def main() -> None:
                       targets[number % len(targets)], options.flag)
         judge(tools, kernels, options, totals)
 
-    for key in sorted(key for key in totals if key.startswith("changed")):
+    for key in sorted(key for key in totals if key.startswith("changes")):
         print(f"{key}: {totals[key]}")
     print(f"{totals['kernels']} kernels: wavecc gets {totals['wavecc']} wrong"
           + ("" if options.lazy_stock else f", stock {totals['stock']}"))

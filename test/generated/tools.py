@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,20 +16,13 @@ HOST = ["clang++-22", "-x", "c++", "-O0", "-shared", "-fPIC", "-fuse-ld=lld",
         "-I", str(INPUTS / "host")]
 DEVICE = ["wavecc", "--genco", "-O3", "-fno-caret-diagnostics"]
 WAVECC = ["-fverify-intermediate-code", "-Rpass=wavecc"]
-REMARK = re.compile(r"(?m)^.*\.hip:(\d+):\d+: remark: .*-Rpass=wavecc-(.*)\]$")
+REMARK = re.compile(r"(?m)\[-Rpass=wavecc-(.*)\]$")
 SECONDS = 600
 
 
-def write_source(path: Path, kernels: list[Kernel]) -> list[str]:
-    """Returns the name of the kernel to which each line belongs."""
-    owners = ["", ""]
-    with path.open("w") as source:
-        source.write('#include "Kernels.h"\n')
-        for kernel in kernels:
-            text = "\n" + kernel.text()
-            source.write(text)
-            owners += [kernel.name] * text.count("\n")
-    return owners
+def write_source(path: Path, kernels: list[Kernel]) -> None:
+    texts = [kernel.text() for kernel in kernels]
+    path.write_text("\n".join(['#include "Kernels.h"\n', *texts]))
 
 
 def summary(result: subprocess.CompletedProcess[str]) -> str:
@@ -43,8 +37,8 @@ class Tools:
     folder: Path
     arch: str
     flags: list[str]
-    # For each pass, the kernels that it changed.
-    changed: dict[str, set[str]] = field(default_factory=dict)
+    # How many changes each pass has reported.
+    remarks: Counter[str] = field(default_factory=Counter)
 
     def outcomes(self, build: str, kernels: list[Kernel]) -> dict[str, str]:
         """For each kernel a hash of what it wrote, or else what went wrong.
@@ -52,7 +46,7 @@ class Tools:
         if not kernels:
             return {}
         source = self.folder / "kernels.hip"
-        owners = write_source(source, kernels)
+        write_source(source, kernels)
         product = self.folder / f"{build}.hsaco"
         command = [*DEVICE, f"--offload-arch={self.arch}", *self.flags,
                    *(WAVECC if build == "wavecc" else ["-fno-wavecc"])]
@@ -65,8 +59,7 @@ class Tools:
             capture_output=True, text=True, timeout=SECONDS,
         )
         if result.returncode == 0:
-            for line, name in REMARK.findall(result.stderr):
-                self.changed.setdefault(name, set()).add(owners[int(line)])
+            self.remarks.update(REMARK.findall(result.stderr))
             return self.run(product, [kernel.name for kernel in kernels])
         if len(kernels) == 1:
             return {kernels[0].name: f"no build, {summary(result)}"}
