@@ -187,19 +187,19 @@ Index3 Kernel::blockSize(const Index3 &Block) const {
   return Size;
 }
 
-std::vector<uint32_t> Kernel::packThreadIds(const Index3 &Size) {
-  std::vector<uint32_t> Ids;
-  Ids.reserve(Size[0] * Size[1] * Size[2] + MaxLanes);
+void Kernel::packThreadIds(const Index3 &Size,
+                           std::vector<uint32_t> &Ids) const {
+  // Only the dimensions that the kernel asks for are filled in.
+  unsigned Dimensions =
+      1 +
+      AMDHSA_BITS_GET(Resources2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
+  auto Wanted = maskTrailingOnes<uint32_t>(10 * std::min(Dimensions, 3u));
+  Ids.resize(Size[0] * Size[1] * Size[2] + MaxLanes);
+  uint32_t *Next = Ids.data();
   for (uint32_t Z = 0; Z < Size[2]; ++Z)
     for (uint32_t Y = 0; Y < Size[1]; ++Y)
-      for (uint32_t X = 0; X < Size[0]; ++X)
-        Ids.push_back(X | Y << 10 | Z << 20);
-  Ids.resize(Ids.size() + MaxLanes);
-  return Ids;
-}
-
-Index3 Kernel::unpackThreadId(uint32_t Packed) {
-  return {Packed & 1023, Packed >> 10 & 1023, Packed >> 20};
+      for (uint32_t X = 0, Width = Size[0]; X < Width; ++X)
+        *Next++ = (X | Y << 10 | Z << 20) & Wanted;
 }
 
 void Kernel::startWave(Wave &W, const Index3 &Block, const Index3 &Size,
@@ -219,14 +219,7 @@ void Kernel::startWave(Wave &W, const Index3 &Block, const Index3 &Size,
   unsigned First = Number * Lanes;
   unsigned Active = std::min(Size[0] * Size[1] * Size[2] - First, Lanes);
   W.write(sgprRef(sreg::Exec), maskTrailingOnes<uint64_t>(Active));
-  // Only the dimensions that the kernel asks for are filled in.
-  unsigned Dimensions =
-      1 +
-      AMDHSA_BITS_GET(Resources2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
-  auto Wanted = maskTrailingOnes<uint32_t>(10 * std::min(Dimensions, 3u));
-#pragma clang loop vectorize(assume_safety)
-  for (size_t Lane = 0; Lane < MaxLanes; ++Lane)
-    W.Vgpr[0][Lane] = Ids[First + Lane] & Wanted;
+  std::memcpy(W.Vgpr[0], Ids + First, sizeof(Row));
 }
 
 } // namespace wavecc::sim

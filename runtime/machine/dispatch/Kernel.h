@@ -24,11 +24,9 @@ public:
 
   /// The work-item IDs of a block's threads, packed as v0 has them, and a row
   /// of padding.
-  static std::vector<uint32_t> packThreadIds(const Index3 &Size);
-  static Index3 unpackThreadId(uint32_t Packed);
+  void packThreadIds(const Index3 &Size, std::vector<uint32_t> &Ids) const;
 
-  /// Sets the registers of wave \p Number of \p Block, whose threads are \p
-  /// Ids.
+  /// Sets the registers of wave \p Number of a block with these thread IDs.
   void startWave(Wave &W, const Index3 &Block, const Index3 &Size,
                  unsigned Number, const uint32_t *Ids) const;
 

@@ -26,6 +26,7 @@ static Error reserve(sys::OwningMemoryBlock &Pages, size_t Bytes) {
 Error Workgroup::prepare(const Kernel &K, MemoryPort &Port) {
   unsigned Count = K.wavesIn(K.Request.Block);
   size_t ScratchRows = K.ScratchBytes / 4;
+  Size = {};
   if (Error E = reserve(Registers, Count * sizeof(Wave)))
     return E;
   if (Error E = reserve(Lds, std::max(K.LdsBytes, 1u)))
@@ -50,7 +51,7 @@ void Workgroup::start(const Kernel &K, uint64_t BlockNumber, Route &Entry,
   Index = K.blockIndex(Reverse ? K.Blocks - 1 - BlockNumber : BlockNumber);
   if (Index3 NewSize = K.blockSize(Index); NewSize != Size) {
     Size = NewSize;
-    ThreadIds = Kernel::packThreadIds(Size);
+    K.packThreadIds(Size, ThreadIds);
   }
   // So that a run does not depend on which block was here before.
   if (K.LdsBytes)
@@ -102,14 +103,15 @@ uint64_t Workgroup::hashState(const Kernel &K) const {
 
 Site Workgroup::siteOf(const Kernel &K, const ScheduledWave &W,
                        unsigned Lane) const {
-  size_t Thread = std::min<size_t>(W.Number * K.Lanes + Lane,
-                                   Size[0] * Size[1] * Size[2] - 1);
+  uint32_t Thread =
+      std::min(W.Number * K.Lanes + Lane, Size[0] * Size[1] * Size[2] - 1);
   return {Decoder::get(K.Code.Gpu, K.Lanes),
           K.Code.Image,
           K.Code.Elf,
           K.Request.KernelName,
           Index,
-          Kernel::unpackThreadId(ThreadIds[Thread])};
+          {Thread % Size[0], Thread / Size[0] % Size[1],
+           Thread / Size[0] / Size[1]}};
 }
 
 } // namespace wavecc::sim

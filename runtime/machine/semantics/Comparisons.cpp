@@ -21,7 +21,8 @@ struct PredicateAdder {
   StringRef Type;
   char Letter;
 
-  void operator()(StringRef Predicate, StringRef Marks, Handler Run) const {
+  void operator()(StringRef Predicate, StringRef Marks,
+                  const Handlers &Run) const {
     llvm::Twine Source(Letter);
     Table.add(("CMP_" + Predicate + "_" + Type).str(),
               {Run, Strings.save("m=" + Source + Source + Marks)});
@@ -35,8 +36,8 @@ static void testNothing(Wave &W, const Step &S) {
 }
 
 template <typename T> static void addCommon(const PredicateAdder &Add) {
-  Handler Less = simd<[](T A, T B) { return A < B; }>();
-  Handler Equal = simd<[](T A, T B) { return A == B; }>();
+  Handlers Less = common<[](T A, T B) { return A < B; }, 0, 1>();
+  Handlers Equal = common<[](T A, T B) { return A == B; }, 0>();
   Add("F", "", plain<testNothing>());
   Add("T", "^", plain<testNothing>());
   Add("TRU", "^", plain<testNothing>());

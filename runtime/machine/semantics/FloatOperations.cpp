@@ -156,14 +156,14 @@ template <typename T> WAVECC_INLINE static T clampToUnit(T X, U32 NanToZero) {
 
 static void addArithmetic(OperationTable &T) {
   T.add("f=ff ADD_F32 PK_ADD_F32 h=hh ADD_F16 PK_ADD_F16",
-        simd<[](float A, float B) { return A + B; }>());
+        common<[](float A, float B) { return A + B; }, 0>());
   T.add("f=ff SUB_F32 f=ff~ SUBREV_F32 h=hh SUB_F16 h=hh~ SUBREV_F16",
-        simd<[](float A, float B) { return A - B; }>());
+        common<[](float A, float B) { return A - B; }, 0, 1>());
   T.add("f=ff MUL_F32 PK_MUL_F32 h=hh MUL_F16 PK_MUL_F16",
-        simd<[](float A, float B) { return A * B; }>());
+        common<[](float A, float B) { return A * B; }, 0>());
   T.add("f=fff FMA_F32 FMAC_F32 FMAAK_F32 FMAMK_F32 PK_FMA_F32 FMA_MIX_F32 "
         "h=fff FMA_MIXLO_F16 FMA_MIXHI_F16",
-        simd<fusedMultiplyAdd<float>>());
+        common<fusedMultiplyAdd<float>, 0, 1>());
   T.add("h=hhh FMA_F16 FMA_LEGACY_F16 FMAC_F16 FMAAK_F16 FMAMK_F16 PK_FMA_F16 "
         "PK_FMAC_F16",
         simd<[](float A, float B, float C) {
@@ -185,9 +185,9 @@ static void addArithmetic(OperationTable &T) {
         perLane<[](float A, float B, float C) {
           return A == 0 || B == 0 ? C + 0 : std::fma(A, B, C);
         }>());
-  T.add("d=dd ADD_F64", simd<[](double A, double B) { return A + B; }>());
-  T.add("d=dd MUL_F64", simd<[](double A, double B) { return A * B; }>());
-  T.add("d=ddd FMA_F64 FMAC_F64", simd<fusedMultiplyAdd<double>>());
+  T.add("d=dd ADD_F64", common<[](double A, double B) { return A + B; }, 1>());
+  T.add("d=dd MUL_F64", common<[](double A, double B) { return A * B; }, 1>());
+  T.add("d=ddd FMA_F64 FMAC_F64", common<fusedMultiplyAdd<double>, 0, 2>());
 
   T.add("f=fu clamp32", simd<clampToUnit<float>>());
   T.add("d=du clamp64", perLane<clampToUnit<double>>());

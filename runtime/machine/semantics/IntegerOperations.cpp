@@ -70,19 +70,21 @@ WAVECC_INLINE static U32 permuteByte(U32 High, U32 Low, U32 Selectors,
 static void addSums(OperationTable &T) {
   T.add("u=uu ADD_U32 ADD_NC_U32 ADD_I32 ADD_NC_I32 "
         "w=ww ADD_U16 ADD_NC_U16 PK_ADD_U16 s=ss ADD_I16 PK_ADD_I16",
-        simd<[](U32 A, U32 B) { return A + B; }>());
+        common<[](U32 A, U32 B) { return A + B; }, 0>());
   T.add("u=uu SUB_U32 SUB_NC_U32 SUB_I32 SUB_NC_I32 "
         "u=uu~ SUBREV_U32 SUBREV_NC_U32 w=ww SUB_U16 SUB_NC_U16 PK_SUB_U16 "
         "w=ww~ SUBREV_U16 s=ss SUB_I16 PK_SUB_I16",
-        simd<[](U32 A, U32 B) { return A - B; }>());
+        common<[](U32 A, U32 B) { return A - B; }, 0, 1>());
   T.add("u=uuu ADD3_U32",
-        simd<[](U32 A, U32 B, U32 C) { return A + B + C; }>());
-  T.add("u=uu> ADD_CO_U32", simd<[](U32 A, U32 B, Carry &C) {
+        common<[](U32 A, U32 B, U32 C) { return A + B + C; }, 0>());
+  T.add("u=uu> ADD_CO_U32", common<[](U32 A, U32 B, Carry &C) {
           return addWithCarry(A, B, false, C.Out);
-        }>());
-  T.add("u=uu<> ADDC_CO_U32 ADD_CO_CI_U32", simd<[](U32 A, U32 B, Carry &C) {
+        },
+                                   0>());
+  T.add("u=uu<> ADDC_CO_U32 ADD_CO_CI_U32", common<[](U32 A, U32 B, Carry &C) {
           return addWithCarry(A, B, C.In, C.Out);
-        }>());
+        },
+                                                   0>());
   T.add("u=uu> SUB_CO_U32 u=uu>~ SUBREV_CO_U32",
         simd<[](U32 A, U32 B, Carry &C) {
           return subtractWithBorrow(A, B, false, C.Out);
@@ -93,15 +95,15 @@ static void addSums(OperationTable &T) {
           return subtractWithBorrow(A, B, C.In, C.Out);
         }>());
   T.add("u=uuu LSHL_ADD_U32",
-        simd<[](U32 A, U32 B, U32 C) { return (A << B % 32) + C; }>());
+        common<[](U32 A, U32 B, U32 C) { return (A << B % 32) + C; }, 1>());
   T.add("u=uuu ADD_LSHL_U32",
         simd<[](U32 A, U32 B, U32 C) { return (A + B) << C % 32; }>());
   T.add("u=uuu XAD_U32",
         simd<[](U32 A, U32 B, U32 C) { return (A ^ B) + C; }>());
   T.add("U=UuU LSHL_ADD_U64", simd<shiftAndAdd>());
-  T.add("U=UU shift0AndAdd", simd<scaleAndAdd<0>>());
-  T.add("U=UU shift2AndAdd", simd<scaleAndAdd<2>>());
-  T.add("U=UU shift3AndAdd", simd<scaleAndAdd<3>>());
+  T.add("U=UU shift0AndAdd", common<scaleAndAdd<0>, 0, 1>());
+  T.add("U=UU shift2AndAdd", common<scaleAndAdd<2>, 1>());
+  T.add("U=UU shift3AndAdd", common<scaleAndAdd<3>, 1>());
 
   T.add("u=uu ADD_U32.clamp ADD_NC_U32.clamp",
         simd<[](U32 A, U32 B) { return A + lesser(B, ~A); }>());
@@ -125,7 +127,7 @@ static void addSums(OperationTable &T) {
 
 static void addProducts(OperationTable &T) {
   T.add("u=uu MUL_LO_U32 w=ww MUL_LO_U16 PK_MUL_LO_U16",
-        simd<[](U32 A, U32 B) { return A * B; }>());
+        common<[](U32 A, U32 B) { return A * B; }, 1>());
   T.add("u=uu MUL_HI_U32",
         simd<[](U32 A, U32 B) { return multiplyWide(A, B).High; }>());
   T.add("i=ii MUL_HI_I32",
@@ -149,11 +151,12 @@ static void addProducts(OperationTable &T) {
         "w=www MAD_U16 MAD_LEGACY_U16 PK_MAD_U16 "
         "s=sss MAD_I16 MAD_LEGACY_I16 PK_MAD_I16",
         simd<[](U32 A, U32 B, U32 C) { return A * B + C; }>());
-  T.add("U=uuU> MAD_U64_U32", simd<[](U32 A, U32 B, U64 C, Carry &Flag) {
+  T.add("U=uuU> MAD_U64_U32", common<[](U32 A, U32 B, U64 C, Carry &Flag) {
           U64 Sum = U64(A) * B + C;
           Flag.Out = Sum < C;
           return Sum;
-        }>());
+        },
+                                     0, 1>());
   // The flag is bit 64 of the signed sum.
   T.add("U=iiU> MAD_I64_I32", simd<[](I32 A, I32 B, U64 C, Carry &Flag) {
           U64 Product = I64(A) * B, Sum = Product + C;
@@ -184,14 +187,15 @@ static void addProducts(OperationTable &T) {
 static void addLogic(OperationTable &T) {
   T.add("u=u MOV_B32 ACCVGPR_READ_B32 ACCVGPR_WRITE_B32 ACCVGPR_MOV_B32 "
         "PK_MOV_B32 w=w MOV_B16 u=w CVT_U32_U16 i=s CVT_I32_I16",
-        simd<[](U32 A) { return A; }>());
+        common<[](U32 A) { return A; }, 0>());
   T.add("U=U MOV_B64", simd<[](Halves A) { return A; }>());
   T.add("u=uu< CNDMASK_B32 w=ww< CNDMASK_B16",
-        simd<[](U32 A, U32 B, Carry &C) { return C.In ? B : A; }>());
+        common<[](U32 A, U32 B, Carry &C) { return C.In ? B : A; }, 0>());
   T.add("u=u NOT_B32 w=w NOT_B16", simd<[](U32 A) { return ~A; }>());
   T.add("u=uu AND_B32 w=ww AND_B16",
-        simd<[](U32 A, U32 B) { return A & B; }>());
-  T.add("u=uu OR_B32 w=ww OR_B16", simd<[](U32 A, U32 B) { return A | B; }>());
+        common<[](U32 A, U32 B) { return A & B; }, 0>());
+  T.add("u=uu OR_B32 w=ww OR_B16",
+        common<[](U32 A, U32 B) { return A | B; }, 0>());
   T.add("u=uu XOR_B32 w=ww XOR_B16",
         simd<[](U32 A, U32 B) { return A ^ B; }>());
   T.add("u=uu XNOR_B32", simd<[](U32 A, U32 B) { return ~(A ^ B); }>());
@@ -210,9 +214,12 @@ static void addLogic(OperationTable &T) {
 }
 
 static void addShifts(OperationTable &T) {
-  T.add("u=uu LSHLREV_B32", simd<[](U32 N, U32 X) { return X << N % 32; }>());
-  T.add("u=uu LSHRREV_B32", simd<[](U32 N, U32 X) { return X >> N % 32; }>());
-  T.add("i=ui ASHRREV_I32", simd<[](U32 N, I32 X) { return X >> N % 32; }>());
+  T.add("u=uu LSHLREV_B32",
+        common<[](U32 N, U32 X) { return X << N % 32; }, 0>());
+  T.add("u=uu LSHRREV_B32",
+        common<[](U32 N, U32 X) { return X >> N % 32; }, 0>());
+  T.add("i=ui ASHRREV_I32",
+        common<[](U32 N, I32 X) { return X >> N % 32; }, 0>());
   T.add("w=ww LSHLREV_B16 PK_LSHLREV_B16",
         simd<[](U32 N, U32 X) { return X << N % 16; }>());
   T.add("w=ww LSHRREV_B16 PK_LSHRREV_B16 s=ws ASHRREV_I16 PK_ASHRREV_I16",
@@ -227,9 +234,10 @@ static void addShifts(OperationTable &T) {
   T.add(
       "u=uuu ALIGNBYTE_B32",
       simd<[](U32 A, U32 B, U32 C) { return funnelRight(A, B, C % 4 * 8); }>());
-  T.add("u=uuu BFE_U32", simd<[](U32 A, U32 B, U32 C) {
-          return A >> B % 32 & ~(~0u << C % 32);
-        }>());
+  T.add(
+      "u=uuu BFE_U32",
+      common<[](U32 A, U32 B, U32 C) { return A >> B % 32 & ~(~0u << C % 32); },
+             2>());
   T.add(
       "i=iuu BFE_I32",
       simd<[](I32 A, U32 B, U32 C) { return bitField(A, B % 32, C % 32); }>());
@@ -263,9 +271,9 @@ template <typename T> WAVECC_INLINE static T minThenMax(T A, T B, T C) {
 
 static void addExtrema(OperationTable &T) {
   T.add("u=uu MIN_U32 w=ww MIN_U16 PK_MIN_U16", simd<lesser<U32>>());
-  T.add("i=ii MIN_I32 s=ss MIN_I16 PK_MIN_I16", simd<lesser<I32>>());
+  T.add("i=ii MIN_I32 s=ss MIN_I16 PK_MIN_I16", common<lesser<I32>, 0>());
   T.add("u=uu MAX_U32 w=ww MAX_U16 PK_MAX_U16", simd<greater<U32>>());
-  T.add("i=ii MAX_I32 s=ss MAX_I16 PK_MAX_I16", simd<greater<I32>>());
+  T.add("i=ii MAX_I32 s=ss MAX_I16 PK_MAX_I16", common<greater<I32>, 0>());
   T.add("u=uuu MIN3_U32 w=www MIN3_U16", simd<min3<U32>>());
   T.add("i=iii MIN3_I32 s=sss MIN3_I16", simd<min3<I32>>());
   T.add("u=uuu MAX3_U32 w=www MAX3_U16", simd<max3<U32>>());

@@ -10,6 +10,7 @@
 #ifndef WAVECC_RUNTIME_MACHINE_SEMANTICS_LANES_H
 #define WAVECC_RUNTIME_MACHINE_SEMANTICS_LANES_H
 
+#include "runtime/machine/semantics/Operations.h"
 #include "runtime/machine/semantics/Simd.h"
 #include <type_traits>
 
@@ -83,6 +84,16 @@ template <Whole64 T> struct SliceIn<T> {
   WAVECC_INLINE T get(size_t Lane, Carry &) const { return Values[Lane]; }
 };
 
+/// A source that is the same in every lane, and so needs no row.
+template <typename T> struct Uniform {
+  Carry Unused = {};
+  T Value;
+
+  WAVECC_INLINE explicit Uniform(const U32 *At)
+      : Value(loadValue<T, 1>(At, Unused)) {}
+  WAVECC_INLINE T get(size_t, Carry &) const { return Value; }
+};
+
 /// One slice of a result, before the EXEC mask is applied.
 template <typename T> struct SliceOut {
   U32 Values[2 * SliceLanes];
@@ -127,9 +138,11 @@ struct LaneFunction<F, R (*)(Parameters...)> {
 
   /// Computes inactive lanes too, and then throws them away. Returns the flags.
   WAVECC_INLINE static U32 applyToAll(U32 *Out, U32 Active, U32 FlagsIn,
-                                      const SliceIn<Parameters> &...In) {
+                                      const auto &...In) {
     SliceOut<R> Results;
-    U32 FlagsOut[SliceLanes];
+    // As wide as the comparisons that make them.
+    using FlagLane = std::conditional_t<(Whole64<Parameters> || ...), I64, I32>;
+    FlagLane FlagsOut[SliceLanes];
 #pragma clang loop vectorize(enable)
     for (U32 Lane = 0; Lane < SliceLanes; ++Lane) {
       Carry Flag = {(FlagsIn & 1u << Lane) != 0, false};
@@ -137,22 +150,27 @@ struct LaneFunction<F, R (*)(Parameters...)> {
                                            Flag);
       FlagsOut[Lane] = -Flag.Out;
     }
+    typename Unaligned<FlagLane, SliceLanes>::Vector Flags;
+    std::memcpy(&Flags, FlagsOut, sizeof Flags);
+    U32 Bits = IsTest || HasCarry ? packBits(Flags < 0) : 0;
     Results.store(Out, Active);
-    if constexpr (IsTest || HasCarry)
-      return packBits(loadLanes<SliceLanes>(FlagsOut) >> 31);
-    return 0;
+    return Bits;
   }
 
-  template <size_t... N>
+  template <size_t UniformSource, size_t... N>
   WAVECC_INLINE static U32 applyToSlice(U32 *Out, Sources &In, size_t First,
                                         U32 Active, U32 FlagsIn,
                                         std::index_sequence<N...>) {
-    return applyToAll(Out + First, Active, FlagsIn,
-                      SliceIn<Parameters>(In[N] + First)...);
+    return applyToAll(
+        Out + First, Active, FlagsIn,
+        std::conditional_t<N == UniformSource, Uniform<Parameters>,
+                           SliceIn<Parameters>>(
+            In[N] + (N == UniformSource ? 0 : First))...);
   }
 };
 
-template <auto F> WAVECC_INLINE void runSimd(Wave &W, const Step &S) {
+template <auto F, size_t UniformSource = SIZE_MAX>
+WAVECC_INLINE void runSimd(Wave &W, const Step &S) {
   using Function = LaneFunction<F>;
   Sources In = {W.at(S.A), W.at(S.B), W.at(S.C), W.Sgpr};
   U32 *Out = W.registerAt(S.Dst);
@@ -161,8 +179,8 @@ template <auto F> WAVECC_INLINE void runSimd(Wave &W, const Step &S) {
   auto RunSlice = [&](size_t N, U32 Active) __attribute__((always_inline)) {
     if (!Active) [[unlikely]]
       return;
-    U32 Flags = Function::applyToSlice(Out, In, N * SliceLanes, Active,
-                                       MaskIn[N], Function::Positions);
+    U32 Flags = Function::template applyToSlice<UniformSource>(
+        Out, In, N * SliceLanes, Active, MaskIn[N], Function::Positions);
     // Imm inverts a test.
     MaskOut |= U64((Function::IsTest ? Flags ^ S.Imm : Flags) & Active)
                << N * SliceLanes;
@@ -206,6 +224,17 @@ template <auto F, bool TestsResult> void runScalar(Wave &W, const Step &S) {
 
 /// For operations that the host can vectorise.
 template <auto F> Handler simd() { return fastest<detail::runSimd<F>>(); }
+
+/// For the commonest operations. Reading a row takes about as long as writing
+/// one, so these also have handlers that take one of \p UniformSources from a
+/// scalar.
+template <auto F, size_t... UniformSources> Handlers common() {
+  Handlers All = simd<F>();
+  ((All.WithUniform[UniformSources] =
+        shortcut<detail::runSimd<F, UniformSources>>()),
+   ...);
+  return All;
+}
 
 /// For rare or branchy operations: quicker to compile, slower to run.
 template <auto F> Handler perLane() { return plain<detail::runPerLane<F>>(); }

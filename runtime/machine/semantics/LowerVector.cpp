@@ -47,6 +47,8 @@ private:
   Ref applySign(Ref Value, const Operand &Source, char Type);
   Ref convertSource(Ref Value, const Operand &Source, char Type);
   Ref applyOutputModifiers(Ref Value, char Type);
+  bool flushesSource(const Part &P, size_t N) const;
+  std::pair<Handler, size_t> chooseHandler(const Part &P) const;
   Ref evaluate(const Part &P);
   void store(const Part &P, Ref Value);
   void lowerTogether(const Part &First, const Part &Second);
@@ -196,14 +198,35 @@ Ref VectorLowering::applyOutputModifiers(Ref Value, char Type) {
   return Value;
 }
 
+bool VectorLowering::flushesSource(const Part &P, size_t N) const {
+  char Type = P.SourceTypes[N];
+  return isFloat(Type) &&
+         (E.CurrentMode.flushesInputs(Type == 'f') || P.Op->has('!'));
+}
+
+/// Also returns which source, if any, the handler takes from a scalar.
+std::pair<Handler, size_t> VectorLowering::chooseHandler(const Part &P) const {
+  for (auto [N, Source] : enumerate(P.Sources)) {
+    Handler Run = P.Op->WithUniform[P.Op->has('~') && N < 2 ? 1 - N : N];
+    bool NeedsSteps = Source.Neg || Source.Abs ||
+                      Source.Part != Select::Dword || I.Dpp.Kind ||
+                      isNarrow(P.SourceTypes[N]) || flushesSource(P, N);
+    if (Run && Source.Kind != Operand::Vector && !NeedsSteps)
+      return {Run, N};
+  }
+  return {P.Op->Run, P.Sources.size()};
+}
+
 /// Emits all but the write to the result register.
 Ref VectorLowering::evaluate(const Part &P) {
   Mode M = E.CurrentMode;
   Ref Values[3] = {};
+  auto [Run, UniformSource] = chooseHandler(P);
   auto RowsOf = [&](size_t N) { return isWide(P.SourceTypes[N]) ? 2 : 1; };
   for (auto [N, Source] : enumerate(P.Sources)) {
     checkWidth(I, Source, P.SourceTypes[N]);
-    Values[N] = E.rows(Source, RowsOf(N));
+    Values[N] =
+        N == UniformSource ? E.scalar(Source) : E.rows(Source, RowsOf(N));
     if (M.indexes(N) && Source.Kind == Operand::Vector)
       Values[N] = readIndexed(E, Values[N], GprIndexMask);
   }
@@ -214,7 +237,7 @@ Ref VectorLowering::evaluate(const Part &P) {
   for (auto [N, Source] : enumerate(P.Sources)) {
     char Type = P.SourceTypes[N];
     Values[N] = applySign(convertSource(Values[N], Source, Type), Source, Type);
-    if (isFloat(Type) && (M.flushesInputs(Type == 'f') || P.Op->has('!')))
+    if (flushesSource(P, N))
       Values[N] = flush(Values[N], Type);
   }
   if (P.Op->has('~'))
@@ -224,7 +247,7 @@ Ref VectorLowering::evaluate(const Part &P) {
   unsigned Rounding = isFloat(Type) ? M.rounding(Type == 'f') : 0;
   if (Rounding)
     E.emit({.Run = plain<setHostRounding>(), .Imm = Rounding});
-  Ref Value = E.compute({P.Op->Run,
+  Ref Value = E.compute({Run,
                          0,
                          Values[0],
                          Values[1],

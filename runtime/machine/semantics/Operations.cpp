@@ -22,7 +22,7 @@ HostIsa hostIsa() {
   return Isa;
 }
 
-void OperationTable::add(llvm::StringRef Forms, Handler Run) {
+void OperationTable::add(llvm::StringRef Forms, const Handlers &Run) {
   llvm::StringRef Signature, Word;
   while (!Forms.empty()) {
     std::tie(Word, Forms) = Forms.split(' ');

@@ -8,6 +8,14 @@
 
 namespace wavecc::sim {
 
+struct Handlers {
+  Handler Run = nullptr;
+  /// Entry N, unless null, takes its source N from a scalar rather than a row.
+  Handler WithUniform[3] = {};
+
+  Handlers(Handler Run = nullptr) : Run(Run) {}
+};
+
 /// A signature such as "f=ff" gives the result's type and then the sources':
 ///
 ///   u i f   32-bit unsigned (or just bits), signed and float
@@ -20,8 +28,7 @@ namespace wavecc::sim {
 /// round, `<` it reads a lane mask, `>` it writes one, `^` its test is to be
 /// inverted, and `!` denormals are flushed in every mode. If an instruction has
 /// one source fewer than its signature, the last is its result register.
-struct Operation {
-  Handler Run = nullptr;
+struct Operation : Handlers {
   llvm::StringRef Signature;
 
   char result() const { return Signature[0]; }
@@ -42,8 +49,8 @@ public:
   /// \p Forms is a signature, the names that have it, and so on, with spaces
   /// between. Names lack V_ or S_. Those in lower case are no instructions;
   /// NAME.clamp is what an integer operation does with its clamp bit set.
-  void add(llvm::StringRef Forms, Handler Run);
-  void add(llvm::StringRef Name, Operation Op) { Entries[Name] = Op; }
+  void add(llvm::StringRef Forms, const Handlers &Run);
+  void add(llvm::StringRef Name, const Operation &Op) { Entries[Name] = Op; }
 
   const Operation *find(llvm::StringRef Name) const {
     auto It = Entries.find(Name);

@@ -106,17 +106,17 @@ static Handler forAddressing(const MemoryOp &Op) {
   using Form = Shape<Bytes, IsStore, false>;
   if constexpr (Bytes < 16)
     if (Op.IsPair)
-      return fastest<
+      return shortcut<
           tryRegular<Shape<Bytes, IsStore, true>, Addressing::Lds, Lanes>>();
   switch (Op.Mode) {
   // No allocation lies in an aperture, so this turns those addresses down.
   case Addressing::Flat:
   case Addressing::Global:
-    return fastest<tryRegular<Form, Addressing::Global, Lanes>>();
+    return shortcut<tryRegular<Form, Addressing::Global, Lanes>>();
   case Addressing::ScalarBase:
-    return fastest<tryRegular<Form, Addressing::ScalarBase, Lanes>>();
+    return shortcut<tryRegular<Form, Addressing::ScalarBase, Lanes>>();
   case Addressing::Lds:
-    return fastest<tryRegular<Form, Addressing::Lds, Lanes>>();
+    return shortcut<tryRegular<Form, Addressing::Lds, Lanes>>();
   default:
     return nullptr;
   }

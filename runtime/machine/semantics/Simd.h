@@ -84,14 +84,20 @@ WAVECC_INLINE auto shuffle(Vector A, Vector B, std::index_sequence<N...>) {
 /// true, the next step is skipped.
 template <auto Body> Handler plain() { return detail::runPortable<Body>; }
 
-/// The same, in the best build for this processor.
-template <auto Body> Handler fastest() {
+/// The same with wide vectors, or null if this processor has none.
+template <auto Body> Handler shortcut() {
 #ifdef __x86_64__
   if (HostIsa Isa = hostIsa(); Isa != HostIsa::Portable)
     return Isa == HostIsa::Avx512 ? detail::runAvx512<Body>
                                   : detail::runAvx2<Body>;
 #endif
-  return plain<Body>();
+  return nullptr;
+}
+
+/// The best build for this processor.
+template <auto Body> Handler fastest() {
+  Handler Wide = shortcut<Body>();
+  return Wide ? Wide : plain<Body>();
 }
 
 template <unsigned Count>
