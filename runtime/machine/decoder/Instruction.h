@@ -125,6 +125,17 @@ struct Instruction {
   UnusedBits Unused = UnusedBits::Zero;
   DppControl Dpp;
 
+  /// What need not be done, given the instructions around this one.
+  enum SavingType : uint8_t {
+    Nothing,
+    /// Computing the upper half of the result, and the carry.
+    UpperResult,
+    /// Reading the upper half of the shifted source, which is only its sign.
+    UpperSource,
+    Everything,
+  };
+  SavingType Saving = Nothing;
+
   // Memory.
   int32_t Offset = 0;
   /// Bypasses a cache, as volatile and atomic accesses do.

@@ -4,6 +4,7 @@
 #include "runtime/machine/CodeImage.h"
 #include "runtime/machine/counters/Cost.h"
 #include "runtime/machine/decoder/Decoder.h"
+#include "runtime/machine/semantics/DeadHalves.h"
 #include <atomic>
 
 namespace wavecc::sim {
@@ -39,15 +40,27 @@ void Program::translate(PlacedBlock &B, unsigned Lanes) {
   const Decoder &Disassembler = Decoder::get(Gpu, Lanes);
   Emitter E(Gpu, Lanes, loadAddress(), B.EntryMode, Constants, B);
   B.Targets[0] = B.Address;
-  for (bool Continues = true;
-       Continues && B.Targets[0] / BlockSpan == B.Address / BlockSpan;) {
-    if (std::optional<Instruction> I =
-            Disassembler.decode(Image, B.Targets[0])) {
-      Continues = E.append(std::move(*I));
-    } else {
-      B.How = Exit::Undecodable;
-      Continues = false;
+  auto IsInSpan = [&](uint64_t At) {
+    return At / BlockSpan == B.Address / BlockSpan;
+  };
+  for (bool Continues = true; Continues && IsInSpan(B.Targets[0]);) {
+    std::vector<Instruction> Run;
+    for (uint64_t Next = B.Targets[0];
+         IsInSpan(Next) && (Run.empty() || isUneventful(Run.back()));
+         Next = Run.back().nextAddress()) {
+      std::optional<Instruction> I = Disassembler.decode(Image, Next);
+      if (!I)
+        break;
+      Run.push_back(std::move(*I));
     }
+    if (Run.empty()) {
+      B.How = Exit::Undecodable;
+      break;
+    }
+    if (!E.CurrentMode.indexesAny())
+      findDeadHalves(Run);
+    Continues = llvm::all_of(
+        Run, [&](Instruction &I) { return E.append(std::move(I)); });
   }
   E.finish();
   for (MemoryOp &Op : B.MemoryOps)

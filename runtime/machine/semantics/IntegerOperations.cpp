@@ -52,6 +52,10 @@ WAVECC_INLINE static Halves scaleAndAdd(Halves A, Halves B) {
   return shiftAndAdd(A, Amount, B);
 }
 
+template <U32 Amount> WAVECC_INLINE static Halves indexAndAdd(I32 A, Halves B) {
+  return shiftAndAdd({U32(A), U32(A >> 31)}, Amount, B);
+}
+
 template <typename T> WAVECC_INLINE static Halves multiplyWide(T A, T B) {
   using Wide = std::conditional_t<std::is_signed_v<T>, I64, U64>;
   return {U32(A) * U32(B), U32(Wide(A) * B >> 32)};
@@ -104,6 +108,8 @@ static void addSums(OperationTable &T) {
   T.add("U=UU shift0AndAdd", common<scaleAndAdd<0>, 0, 1>());
   T.add("U=UU shift2AndAdd", common<scaleAndAdd<2>, 1>());
   T.add("U=UU shift3AndAdd", common<scaleAndAdd<3>, 1>());
+  T.add("U=iU index2AndAdd", common<indexAndAdd<2>, 1>());
+  T.add("U=iU index3AndAdd", common<indexAndAdd<3>, 1>());
 
   T.add("u=uu ADD_U32.clamp ADD_NC_U32.clamp",
         simd<[](U32 A, U32 B) { return A + lesser(B, ~A); }>());
@@ -147,10 +153,10 @@ static void addProducts(OperationTable &T) {
   T.add("i=iii MAD_I32_I24", simd<[](U32 A, U32 B, U32 C) {
           return U32(signed24(A)) * signed24(B) + C;
         }>());
-  T.add("u=wwu MAD_U32_U16 i=ssi MAD_I32_I16 "
+  T.add("u=uuu multiplyAdd u=wwu MAD_U32_U16 i=ssi MAD_I32_I16 "
         "w=www MAD_U16 MAD_LEGACY_U16 PK_MAD_U16 "
         "s=sss MAD_I16 MAD_LEGACY_I16 PK_MAD_I16",
-        simd<[](U32 A, U32 B, U32 C) { return A * B + C; }>());
+        common<[](U32 A, U32 B, U32 C) { return A * B + C; }, 1>());
   T.add("U=uuU> MAD_U64_U32", common<[](U32 A, U32 B, U64 C, Carry &Flag) {
           U64 Sum = U64(A) * B + C;
           Flag.Out = Sum < C;

@@ -57,6 +57,7 @@ private:
   bool lowerCompare(StringRef Name);
   void lowerQuadDifferences();
   std::optional<Part> makeScaledSum(StringRef Name);
+  std::optional<Part> makeNarrowProduct();
   bool lowerPlain(StringRef Name);
 
   Emitter &E;
@@ -429,14 +430,27 @@ std::optional<Part> VectorLowering::makeScaledSum(StringRef Name) {
   if ((!Adds && Name != "LSHLREV_B64") ||
       I.Sources[Adds].Kind != Operand::Constant || E.CurrentMode.indexesAny())
     return std::nullopt;
-  return makePart(
-      ("shift" + llvm::Twine(I.Sources[Adds].Value) + "AndAdd").str(),
-      {I.Sources[!Adds], Adds ? I.Sources[2] : Operand::constant(0)});
+  Operand Value = I.Sources[!Adds];
+  bool IsIndex = I.Saving == Instruction::UpperSource;
+  if (IsIndex)
+    Value.Dwords = 1;
+  llvm::Twine Amount(I.Sources[Adds].Value);
+  return makePart(((IsIndex ? "index" : "shift") + Amount + "AndAdd").str(),
+                  {Value, Adds ? I.Sources[2] : Operand::constant(0)});
+}
+
+/// For a v_mad_u64_u32 of which only the lower half is wanted.
+std::optional<Part> VectorLowering::makeNarrowProduct() {
+  std::optional<Part> P = makePart("multiplyAdd", I.Sources);
+  P->Result.Dwords = P->Sources[2].Dwords = 1;
+  return P;
 }
 
 bool VectorLowering::lowerPlain(StringRef Name) {
   bool IsSignedDot = Name.contains("_I32_IU");
-  std::optional<Part> P = makeScaledSum(Name);
+  std::optional<Part> P = I.Saving == Instruction::UpperResult
+                              ? makeNarrowProduct()
+                              : makeScaledSum(Name);
   if (!P)
     P = makePart(IsSignedDot ? chooseSignedDot(I) : Name, I.Sources);
   if (!P || P->Result.Kind != Operand::Vector)
@@ -458,6 +472,8 @@ bool VectorLowering::lowerPlain(StringRef Name) {
 
 bool VectorLowering::run() {
   StringRef Name = I.Name.drop_front(strlen("V_"));
+  if (I.Saving == Instruction::Everything)
+    return true;
   if (!I.DualName.empty())
     return lowerDual();
   if (Name.starts_with("PK_"))

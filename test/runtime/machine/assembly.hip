@@ -116,7 +116,34 @@ __global__ void subtractReversed(U32 *Out) {
                          " %0, %1, %2 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf");
 }
 
+/// The machine leaves out upper halves that are overwritten unread. \p Between
+/// may read or change what the address is made from.
+#define ADDRESS(Between)                                                       \
+  [=]() mutable {                                                              \
+    U32 Low; U32 High;                                                         \
+    asm volatile("v_mad_u64_u32 v[20:21], " ON("s[20:21]", "null")             \
+                 ", %3, %4, 5\n v_ashrrev_i32 v21, 31, v20\n" Between          \
+                 "\n v_lshlrev_b64 v[20:21], 2, v[20:21]\n"                    \
+                 "v_mad_u64_u32 v[22:23], " ON("s[20:21]", "null")             \
+                 ", %3, %4, 0\n v_xor_b32 %0, v20, v23\n v_mov_b32 %1, v21"    \
+                 : "=v"(Low), "=v"(High), "+&v"(C)                             \
+                 : "v"(A), "v"(B)                                              \
+                 : "v20", "v21", "v22", "v23", "s20", "s21");                  \
+    return (U64(High) << 32 | Low) + C;                                        \
+  }()
+
+constexpr U64 address(U64 Index, U32 A, U32 B) { return Index << 2 ^ U64(A) * B >> 32; }
+
+void testDeadHalves() {
+  EQUAL(U32, ADDRESS(""), address(I32(A * B + 5), A, B) + C);
+  EQUAL(U32, ADDRESS("v_mov_b32 %2, v21"),
+        address(I32(A * B + 5), A, B) + U32(I32(A * B + 5) >> 31));
+  EQUAL(U32, ADDRESS("v_not_b32 v20, v20"),
+        address(I64(I32(A * B + 5)) ^ 0xffffffff, A, B) + C);
+}
+
 int main() {
+  testDeadHalves();
   testSelects();
   EQUAL(U32, quadDifferences(A, B, C),
         maskedDifferences(A, B, 1) + 7 * maskedDifferences(A >> 24 | C << 8, B, C));

@@ -1,0 +1,20 @@
+//===- DeadHalves.h - Find upper halves that need not be computed ---------===//
+
+#ifndef WAVECC_RUNTIME_MACHINE_SEMANTICS_DEADHALVES_H
+#define WAVECC_RUNTIME_MACHINE_SEMANTICS_DEADHALVES_H
+
+#include "runtime/machine/decoder/Instruction.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace wavecc::sim {
+
+/// Whether a block is sure to go on past \p I, with the same lanes on and the
+/// same registers meant.
+bool isUneventful(const Instruction &I);
+
+/// Sets Instruction::Saving. All of \p Run but its last must be uneventful.
+void findDeadHalves(llvm::MutableArrayRef<Instruction> Run);
+
+} // namespace wavecc::sim
+
+#endif
