@@ -23,9 +23,9 @@ struct PredicateAdder {
 
   void operator()(StringRef Predicate, StringRef Marks,
                   const Handlers &Run) const {
-    llvm::Twine Source(Letter);
+    std::string Sources(2, Letter);
     Table.add(("CMP_" + Predicate + "_" + Type).str(),
-              {Run, Strings.save("m=" + Source + Source + Marks)});
+              {Run, Strings.save("m=" + Sources + Marks)});
   }
 };
 

@@ -107,8 +107,7 @@ WAVECC_INLINE static U64 roomAt(Wave &W, const MemoryOp &Op, const Place &P) {
 static bool readsOnlyPadding(U64 Address, unsigned Bytes, U64 Room,
                              unsigned UsedDwords) {
   U64 Alignment = llvm::MinAlign(Address, std::bit_ceil(Bytes));
-  return Room > (Bytes > 4 ? Bytes / 2 : 0) &&
-         Bytes <= llvm::alignTo(Room, Alignment) &&
+  return Room && Bytes <= llvm::alignTo(Room, Alignment) &&
          !(UsedDwords % (1u << llvm::divideCeil(Bytes, 4)) >>
            llvm::divideCeil(Room, 4));
 }
@@ -257,8 +256,10 @@ void loadScalarCarefully(Wave &W, const Step &S) {
   Place P = {Space::Global, (Base + Offset) & ~U64(3)};
   U64 Room = Bytes ? roomAt(W, Op, P) : 0;
   if (Room < Op.Bytes) {
-    // Copies and spills of the whole tuple hide which dwords are used.
-    if (Room < Bytes && !readsOnlyPadding(P.Address, Bytes, Room, 0))
+    // Copies and spills of the whole tuple hide which dwords are used, but a
+    // load that was rounded up needs more than half of them.
+    unsigned SurelyUsed = 1u << Bytes / 8;
+    if (Room < Bytes && !readsOnlyPadding(P.Address, Bytes, Room, SurelyUsed))
       W.Port->report({Violation::OutOfBounds, &Op, Space::Global, P.Address,
                       unsigned(std::countr_zero(W.exec())) % MaxLanes});
     Bytes = std::min<U64>(Bytes, Room);

@@ -434,8 +434,8 @@ std::optional<Part> VectorLowering::makeScaledSum(StringRef Name) {
   bool IsIndex = I.Saving == Instruction::UpperSource;
   if (IsIndex)
     Value.Dwords = 1;
-  llvm::Twine Amount(I.Sources[Adds].Value);
-  return makePart(((IsIndex ? "index" : "shift") + Amount + "AndAdd").str(),
+  std::string Amount = std::to_string(I.Sources[Adds].Value);
+  return makePart((IsIndex ? "index" : "shift") + Amount + "AndAdd",
                   {Value, Adds ? I.Sources[2] : Operand::constant(0)});
 }
 

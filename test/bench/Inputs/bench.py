@@ -220,8 +220,9 @@ def simulate(arch: str) -> Any:
 
 
 def agree(ours: list[float], theirs: list[float]) -> bool:
-    tolerance = 1e-4 * max(map(abs, theirs))
-    return all(abs(a - b) <= tolerance for a, b in zip(ours, theirs))
+    tolerance = 1e-4 * max(abs(value) for value in theirs)
+    pairs = zip(ours, theirs, strict=True)
+    return all(abs(a - b) <= tolerance for a, b in pairs)
 
 
 def compare(options: argparse.Namespace) -> None:
