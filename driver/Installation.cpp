@@ -186,7 +186,8 @@ std::vector<std::string> libraryFolders(StringRef Root) {
          {"lib/llvm-" + Number, std::string("lib/llvm"), std::string("."),
           std::string("lib64/rocm/llvm")})
       for (StringRef Leaf : {"/amdgcn/bitcode", "/lib/amdgcn/bitcode"})
-        Folders.push_back(joinPath(Root, Llvm + "/lib/clang/" + Number + Leaf));
+        Folders.push_back(
+            joinPath(Root, Twine(Llvm) + "/lib/clang/" + Number + Leaf));
   }
   return Folders;
 }

@@ -1,5 +1,6 @@
-/* The back end turns printf into calls of __printf_alloc, after Clang has linked
-   just those library functions that the source refers to. So refer to it. */
+/* The back end turns printf into calls of __printf_alloc, after Clang has
+   linked just those library functions that the source refers to. So refer to
+   it. */
 #pragma clang system_header
 
 #if defined(__OPENCL_C_VERSION__) || defined(__OPENCL_CPP_VERSION__)

@@ -113,7 +113,8 @@ std::vector<std::string> linkersLibraries(const CommandLine &Line,
   for (const Argument &A : Line.Arguments)
     if (is_contained({OPT_l, OPT_Wl_COMMA, OPT_Xlinker}, A.Id))
       for (const std::string &Value : A.Values)
-        Words.push_back(Saver.save((A.Id == OPT_l ? "-l" : "") + Value).data());
+        Words.push_back(A.Id == OPT_l ? Saver.save("-l" + Value).begin()
+                                      : Value.c_str());
   consumeError(cl::ExpansionContext(Allocator, cl::TokenizeGNUCommandLine)
                    .expandResponseFiles(Words));
   for (auto [Index, Text] : enumerate(Words))
