@@ -51,7 +51,7 @@ static void writeTable(raw_ostream &OS, ArrayRef<Row> Rows) {
 }
 
 static std::string shortName(const Kernel &K, size_t Longest) {
-  const std::string Name = displayName(K.Name);
+  std::string Name = displayName(K.Name);
   if (Name.size() <= Longest)
     return Name;
   return printable(Name.substr(0, Longest - 3)) + "...";

@@ -68,7 +68,11 @@ namespace {
 struct Launch {
   Launch(const char *Name, Outputs *Out, const u8 *Far) : Out(Out), Far(Far) {
     u32 Seed = 0;
-    require(sscanf(Name, "kernel_%u_%ux%u", &Seed, &Width, &Height) == 3 &&
+    StringRef Rest = Name;
+    auto Read = [&](StringRef Before, u32 &Number) {
+      return Rest.consume_front(Before) && !Rest.consumeInteger(10, Number);
+    };
+    require(Read("kernel_", Seed) && Read("_", Width) && Read("x", Height) &&
                 Width * Height <= MaxThreads,
             "not the name of a generated kernel");
     Given = {Out->Twice,  Out->Twice,
