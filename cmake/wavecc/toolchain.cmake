@@ -23,6 +23,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF CACHE BOOL "Scan C++ sources for modules")
 
 # wavecc's programs and hip package, then the libraries of the SDK in use.
 set(hip_DIR "${WAVECC_ROCM_ROOT}/lib/cmake/hip" CACHE PATH "The hip package")
+set(wavecc_DIR "${CMAKE_CURRENT_LIST_DIR}" CACHE PATH "The wavecc package")
 set(HIP_ROOT_DIR "${WAVECC_ROCM_ROOT}" CACHE PATH "The root for FindHIP")
 set(_wavecc_prefixes "${WAVECC_ROCM_ROOT}/bin" "${WAVECC_PREFIX}/bin")
 if(WAVECC_SDK_ROOT STREQUAL "${WAVECC_PREFIX}/lib/wavecc/sdk")
