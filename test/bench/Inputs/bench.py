@@ -226,11 +226,19 @@ def agree(ours: list[float], theirs: list[float]) -> bool:
 
 
 def compare(options: argparse.Namespace) -> None:
-    ours = simulate(options.arch)
-    peers = {"PoCL": launch([], "PoCL")}
+    clock = "cpu" if options.cpu_time else "wall"
+    # Taking turns evens out the spells in which the machine is slow.
+    rounds = [
+        (simulate(options.arch), launch([], "PoCL"))
+        for _ in range(1 if options.quick else 5)
+    ]
+    ours, pocl = (
+        [min(tries, key=lambda one: one[clock]) for tries in zip(*side)]
+        for side in zip(*rounds)
+    )
+    peers = {"PoCL": pocl}
     if not options.no_oclgrind:
         peers["Oclgrind"] = launch(["oclgrind"], "Oclgrind")
-    clock = "cpu" if options.cpu_time else "wall"
     for index, work in enumerate(workloads(options.quick)):
         seconds, count = ours[index][clock], ours[index]["instructions"]
         print(
