@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -233,7 +234,7 @@ def compare(options: argparse.Namespace) -> None:
         for _ in range(1 if options.quick else 5)
     ]
     ours, pocl = (
-        [min(tries, key=lambda one: one[clock]) for tries in zip(*side)]
+        [min(tries, key=itemgetter(clock)) for tries in zip(*side)]
         for side in zip(*rounds)
     )
     peers = {"PoCL": pocl}
