@@ -148,6 +148,7 @@ static bool addByName(StringRef Name, ModulePassManager &Passes,
     add(Passes, spacesStep());
     add(Passes, FunctionStep(reportFlatAccesses, &SpacesSwitch));
   } else if (Name == OffsetsSwitch.RemarkName) {
+    add(Passes, FunctionStep(chainAddresses, &OffsetsSwitch));
     add(Passes, offsetsStep());
   } else if (Name == ClusterSwitch.RemarkName) {
     add(Passes, clusterStep());
@@ -169,8 +170,10 @@ void wavecc::extendOptimiser(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, auto) { addAtStart(Passes); });
   Builder.registerPipelineEarlySimplificationEPCallback(
-      [](ModulePassManager &Passes, auto, auto) {
+      [](ModulePassManager &Passes, OptimizationLevel Level, auto) {
         add(Passes, FunctionStep(findRestrictMembers));
+        if (Level != OptimizationLevel::O0)
+          add(Passes, FunctionStep(chainAddresses, &OffsetsSwitch));
       });
   Builder.registerOptimizerEarlyEPCallback(WhenOptimising(addAfterInlining));
   Builder.registerOptimizerLastEPCallback(WhenOptimising(addAtEnd));

@@ -221,8 +221,12 @@ LinearSum LinearSums::multiply(const LinearSum &A, const LinearSum &B) {
     for (LinearSum::Term X : A.Terms) {
       auto [It, IsNew] = Products.try_emplace(std::minmax(X.Of->Id, Y.Of->Id));
       if (IsNew)
-        It->second = {NextId++, X.Of->Range * Y.Of->Range,
-                      X.Of->NonZero && Y.Of->NonZero};
+        It->second = {NextId++,
+                      X.Of->Range * Y.Of->Range,
+                      X.Of->NonZero && Y.Of->NonZero,
+                      LinearSum(),
+                      nullptr,
+                      {X.Of, Y.Of}};
       Result.addTerm(&It->second, uint64_t(X.Factor) * uint64_t(Y.Factor));
     }
   }
@@ -282,7 +286,7 @@ std::optional<LinearSum> LinearSums::expandArithmetic(const Operator &Op,
     Result.addConstant(-1);
   } else if (match(&Op, m_Mul(m_Value(A), m_APInt(Amount)))) {
     Result.add(expand(A, Inner), expand(Op.getOperand(1), Inner).Constant);
-  } else if (R.Mode == Extensions::Keep &&
+  } else if (R.Mode != Extensions::Distribute &&
              match(&Op, m_Mul(m_Value(A), m_Value(B)))) {
     LinearSum Left = expand(A, Inner);
     Result = multiply(Left, expand(B, Inner));
@@ -307,7 +311,7 @@ LinearSum LinearSums::expand(const Value *V, Request R) {
                 .getSExtValue()};
   }
 
-  std::pair Key{V, R.Bits << 3 | unsigned(R.Mode) << 2 |
+  std::pair Key{V, R.Bits << 4 | unsigned(R.Mode) << 2 |
                        unsigned(R.Signed) << 1 | unsigned(R.NonNegative)};
   if (auto It = Expanded.find(Key); It != Expanded.end())
     return It->second;

@@ -6,6 +6,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 
+#include <array>
 #include <map>
 #include <vector>
 
@@ -80,15 +81,21 @@ struct Unknown {
   LinearSum Narrow;
   /// A value that is zero exactly if this is, or null.
   const llvm::Value *Source = nullptr;
+  /// Null unless it is a product.
+  std::array<const Unknown *, 2> Factors{};
 };
 
 /// Owns the unknowns. Valid while the values that it has seen are unchanged.
 class LinearSums {
 public:
-  /// Whether an extension is pushed through arithmetic that cannot wrap, or
-  /// the whole narrow expression stays one unknown. Only in the second case are
-  /// products multiplied out, since that forgets that they do not wrap.
-  enum class Extensions : uint8_t { Distribute, Keep };
+  enum class Extensions : uint8_t {
+    /// An extension is pushed through arithmetic that cannot wrap.
+    Distribute,
+    /// The same, and products are multiplied out, which loses their ranges.
+    Multiply,
+    /// A narrow expression stays one unknown, with its products multiplied out.
+    Keep
+  };
 
   explicit LinearSums(const llvm::DataLayout &DL) : DL(DL) {}
 

@@ -24,6 +24,21 @@ AccessOperand wavecc::accessOperandOf(Instruction &I) {
   return {};
 }
 
+SmallVector<std::pair<Use *, uint64_t>, 2>
+wavecc::accessedPointers(Instruction &I) {
+  if (AccessOperand Operand = accessOperandOf(I))
+    return {
+        {Operand.Pointer, I.getDataLayout().getTypeStoreSize(Operand.Type)}};
+  // A copy of no bytes says nothing about its pointers.
+  SmallVector<std::pair<Use *, uint64_t>, 2> Pointers;
+  auto *Bulk = dyn_cast<MemIntrinsic>(&I);
+  if (Bulk && isa<ConstantInt>(Bulk->getLength()) && bytesWritten(I))
+    for (Use &Argument : Bulk->args())
+      if (Argument->getType()->isPointerTy())
+        Pointers.emplace_back(&Argument, bytesWritten(I));
+  return Pointers;
+}
+
 uint64_t wavecc::bytesWritten(const Instruction &I) {
   if (isa<StoreInst>(I))
     return I.getDataLayout().getTypeStoreSize(I.getOperand(0)->getType());

@@ -33,6 +33,11 @@ struct AccessOperand {
 };
 AccessOperand accessOperandOf(llvm::Instruction &I);
 
+/// The pointer operands through which I is sure to access memory, each with the
+/// number of bytes.
+llvm::SmallVector<std::pair<llvm::Use *, uint64_t>, 2>
+accessedPointers(llvm::Instruction &I);
+
 /// The bytes that a store or memory intrinsic writes; 2^30 stands for any more
 /// and for a length that is not constant.
 uint64_t bytesWritten(const llvm::Instruction &I);

@@ -29,6 +29,7 @@ bool scopeRestrictMembers(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool promoteAggregates(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool resolveSpaces(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool reportFlatAccesses(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool chainAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool shareBases(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool clusterLoads(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool sinkToUses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);

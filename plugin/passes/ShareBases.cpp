@@ -165,16 +165,9 @@ bool wavecc::shareBases(Function &F, FunctionAnalysisManager &FAM) {
                 FAM.getResult<DominatorTreeAnalysis>(F),
                 FAM.getResult<LoopAnalysis>(F), MemoryAccesses(DL)};
   for (const DomTreeNode *Node : depth_first(Found.Dominators.getRootNode()))
-    for (Instruction &I : *Node->getBlock()) {
-      if (AccessOperand Operand = accessOperandOf(I))
-        Found.add(*Operand.Pointer, DL.getTypeStoreSize(Operand.Type));
-      // A copy of no bytes says nothing about its pointers.
-      auto *Bulk = dyn_cast<MemIntrinsic>(&I);
-      if (Bulk && isa<ConstantInt>(Bulk->getLength()) && bytesWritten(I))
-        for (Use &Argument : Bulk->args())
-          if (Argument->getType()->isPointerTy())
-            Found.add(Argument, bytesWritten(I));
-    }
+    for (Instruction &I : *Node->getBlock())
+      for (auto [Pointer, Width] : accessedPointers(I))
+        Found.add(*Pointer, Width);
 
   for (const Group &G : Found.Groups)
     if (G.Members.size() == 1)
