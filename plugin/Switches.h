@@ -29,6 +29,9 @@ inline constexpr Switch SpacesSwitch{"wavecc-address-spaces"};
 inline constexpr Switch OffsetsSwitch{"wavecc-offsets"};
 inline constexpr Switch ClusterSwitch{"wavecc-cluster"};
 inline constexpr Switch SinkSwitch{"wavecc-sink"};
+inline constexpr Switch ShufflesSwitch{"wavecc-shuffles"};
+inline constexpr Switch DivisionSwitch{"wavecc-division"};
+inline constexpr Switch IdiomsSwitch{"wavecc-idioms"};
 
 /// Keeps every pass away from a function. Its value is CalledWhileOff where
 /// the function is not marked itself, but a marked one calls it.

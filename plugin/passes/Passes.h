@@ -19,10 +19,13 @@ bool shieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool unshieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool twinAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool auditAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool decideClearCopies(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool decideAllCopies(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
 // These look at each function's switch themselves.
 bool forwardArguments(llvm::Module &M);
 bool cloneHelpers(llvm::Module &M);
+bool replaceIdioms(llvm::Module &M);
 
 // These are called only where their switch is on.
 bool scopeRestrictMembers(llvm::Function &F, llvm::FunctionAnalysisManager &);
@@ -33,6 +36,8 @@ bool chainAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool shareBases(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool clusterLoads(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool sinkToUses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool replaceShuffles(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool rewriteDivisions(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
 /// Lists the members that findRestrictMembers accepted, as "ARG:OFFSET,...".
 inline constexpr llvm::StringLiteral RestrictAttribute = "wavecc-restrict";
