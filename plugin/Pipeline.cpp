@@ -78,6 +78,12 @@ static FunctionStep clusterStep() {
   return FunctionStep(clusterLoads, &ClusterSwitch);
 }
 static FunctionStep sinkStep() { return FunctionStep(sinkToUses, &SinkSwitch); }
+static FunctionStep shufflesStep() {
+  return FunctionStep(replaceShuffles, &ShufflesSwitch);
+}
+static FunctionStep divisionStep() {
+  return FunctionStep(rewriteDivisions, &DivisionSwitch);
+}
 
 /// Before anything else, at every level.
 static void addAtStart(ModulePassManager &Passes) {
@@ -85,11 +91,17 @@ static void addAtStart(ModulePassManager &Passes) {
   Passes.addPass(ModuleStep(lowerSharedInitialisers));
 }
 
+/// After LLVM's first clean-up, while the headers' functions are still called.
+static void addBeforeInlining(ModulePassManager &Passes) {
+  Passes.addPass(ModuleStep(replaceIdioms));
+}
+
 /// After inlining. Clones must exist before LLVM's attributor decides which
 /// hidden inputs each function gets. The second round is for a clone that
 /// copies its own argument and passes it on.
 static void addAfterInlining(ModulePassManager &Passes) {
   add(Passes, FunctionStep(repairTagTests));
+  add(Passes, FunctionStep(decideAllCopies).thenCleanUp());
   for (int Round = 0; Round < 2; ++Round) {
     Passes.addPass(ModuleStep(forwardArguments));
     Passes.addPass(ModuleStep(cloneHelpers));
@@ -111,8 +123,11 @@ const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
     // splitting of constants.
     {"amdgpu-promote-alloca",
      [](FunctionPassManager &Passes) {
+       Passes.addPass(shufflesStep());
        Passes.addPass(offsetsStep());
        Passes.addPass(clusterStep());
+       // After the passes that use the ranges of quotients and remainders.
+       Passes.addPass(divisionStep());
        Passes.addPass(FunctionStep(shieldIndices));
      }},
     {"separate-const-offset-from-gep",
@@ -154,6 +169,13 @@ static bool addByName(StringRef Name, ModulePassManager &Passes,
     add(Passes, clusterStep());
   } else if (Name == SinkSwitch.RemarkName) {
     add(Passes, sinkStep());
+  } else if (Name == ShufflesSwitch.RemarkName) {
+    add(Passes, shufflesStep());
+  } else if (Name == DivisionSwitch.RemarkName) {
+    add(Passes, divisionStep());
+  } else if (Name == IdiomsSwitch.RemarkName) {
+    addBeforeInlining(Passes);
+    add(Passes, FunctionStep(decideAllCopies));
   } else {
     return false;
   }
@@ -175,6 +197,11 @@ void wavecc::extendOptimiser(PassBuilder &Builder) {
         if (Level != OptimizationLevel::O0)
           add(Passes, FunctionStep(chainAddresses, &OffsetsSwitch));
       });
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      WhenOptimising(addBeforeInlining));
+  Builder.registerPeepholeEPCallback([](FunctionPassManager &Passes, auto) {
+    Passes.addPass(FunctionStep(decideClearCopies));
+  });
   Builder.registerOptimizerEarlyEPCallback(WhenOptimising(addAfterInlining));
   Builder.registerOptimizerLastEPCallback(WhenOptimising(addAtEnd));
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(

@@ -10,6 +10,9 @@ llvm::ArrayRef<wavecc::PassName> wavecc::passNames() {
       {"offsets", "move constants from indices into instruction offsets"},
       {"cluster", "issue independent loads together and merge neighbours"},
       {"sink", "move loads and costly work to the paths that use them"},
+      {"shuffles", "turn constant shuffles into DPP, swizzles or lane reads"},
+      {"division", "divide integers by multiplying with a shared reciprocal"},
+      {"idioms", "replace the slow memcpy, memset and __byte_perm of HIP"},
   };
   return Names;
 }
