@@ -26,12 +26,16 @@ struct Switch {
 inline constexpr Switch RestrictSwitch{"wavecc-restrict"};
 inline constexpr Switch AggregatesSwitch{"wavecc-aggregates"};
 inline constexpr Switch SpacesSwitch{"wavecc-address-spaces"};
+inline constexpr Switch UnrollSwitch{"wavecc-unroll"};
+inline constexpr Switch BasesSwitch{"wavecc-scalar-bases"};
+inline constexpr Switch GuardsSwitch{"wavecc-guarded-loads"};
 inline constexpr Switch OffsetsSwitch{"wavecc-offsets"};
 inline constexpr Switch ClusterSwitch{"wavecc-cluster"};
 inline constexpr Switch SinkSwitch{"wavecc-sink"};
 inline constexpr Switch ShufflesSwitch{"wavecc-shuffles"};
 inline constexpr Switch DivisionSwitch{"wavecc-division"};
 inline constexpr Switch IdiomsSwitch{"wavecc-idioms"};
+inline constexpr Switch AtomicsSwitch{"wavecc-atomics"};
 
 /// Keeps every pass away from a function. Its value is CalledWhileOff where
 /// the function is not marked itself, but a marked one calls it.

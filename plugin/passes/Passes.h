@@ -15,6 +15,8 @@ bool markFunctions(llvm::Module &M);
 bool lowerSharedInitialisers(llvm::Module &M);
 bool findRestrictMembers(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool repairTagTests(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool repairLdsScopes(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool repairWideProducts(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool shieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool unshieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool twinAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &);
@@ -32,12 +34,16 @@ bool scopeRestrictMembers(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool promoteAggregates(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool resolveSpaces(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool reportFlatAccesses(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool unrollLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool useScalarBases(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool gatherGuardedLoads(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool chainAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool shareBases(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool clusterLoads(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool sinkToUses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool replaceShuffles(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool rewriteDivisions(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool combineAtomics(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
 /// Lists the members that findRestrictMembers accepted, as "ARG:OFFSET,...".
 inline constexpr llvm::StringLiteral RestrictAttribute = "wavecc-restrict";
