@@ -62,28 +62,25 @@ static void add(ModulePassManager &Passes, FunctionStep Step) {
   Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Step)));
 }
 
-static FunctionStep restrictStep() {
-  return FunctionStep(scopeRestrictMembers, &RestrictSwitch);
+template <FunctionStep::Transformer Transform, const Switch &Control>
+static FunctionStep step() {
+  return FunctionStep(Transform, &Control);
 }
-static FunctionStep aggregatesStep() {
-  return FunctionStep(promoteAggregates, &AggregatesSwitch);
-}
-static FunctionStep spacesStep() {
-  return FunctionStep(resolveSpaces, &SpacesSwitch);
-}
-static FunctionStep offsetsStep() {
-  return FunctionStep(shareBases, &OffsetsSwitch);
-}
-static FunctionStep clusterStep() {
-  return FunctionStep(clusterLoads, &ClusterSwitch);
-}
-static FunctionStep sinkStep() { return FunctionStep(sinkToUses, &SinkSwitch); }
-static FunctionStep shufflesStep() {
-  return FunctionStep(replaceShuffles, &ShufflesSwitch);
-}
-static FunctionStep divisionStep() {
-  return FunctionStep(rewriteDivisions, &DivisionSwitch);
-}
+
+static constexpr auto Restrict = step<scopeRestrictMembers, RestrictSwitch>;
+static constexpr auto Aggregates = step<promoteAggregates, AggregatesSwitch>;
+static constexpr auto Spaces = step<resolveSpaces, SpacesSwitch>;
+static constexpr auto FlatReport = step<reportFlatAccesses, SpacesSwitch>;
+static constexpr auto Chains = step<chainAddresses, OffsetsSwitch>;
+static constexpr auto Offsets = step<shareBases, OffsetsSwitch>;
+static constexpr auto Guards = step<gatherGuardedLoads, GuardsSwitch>;
+static constexpr auto Unroll = step<unrollLoops, UnrollSwitch>;
+static constexpr auto Atomics = step<combineAtomics, AtomicsSwitch>;
+static constexpr auto Shuffles = step<replaceShuffles, ShufflesSwitch>;
+static constexpr auto Cluster = step<clusterLoads, ClusterSwitch>;
+static constexpr auto Division = step<rewriteDivisions, DivisionSwitch>;
+static constexpr auto Bases = step<useScalarBases, BasesSwitch>;
+static constexpr auto Sink = step<sinkToUses, SinkSwitch>;
 
 /// Before anything else, at every level.
 static void addAtStart(ModulePassManager &Passes) {
@@ -91,9 +88,11 @@ static void addAtStart(ModulePassManager &Passes) {
   Passes.addPass(ModuleStep(lowerSharedInitialisers));
 }
 
-/// After LLVM's first clean-up, while the headers' functions are still called.
+/// After LLVM's first clean-up, while sums have their no-wrap flags and the
+/// headers' functions are still called.
 static void addBeforeInlining(ModulePassManager &Passes) {
   Passes.addPass(ModuleStep(replaceIdioms));
+  add(Passes, Chains());
 }
 
 /// After inlining. Clones must exist before LLVM's attributor decides which
@@ -105,17 +104,20 @@ static void addAfterInlining(ModulePassManager &Passes) {
   for (int Round = 0; Round < 2; ++Round) {
     Passes.addPass(ModuleStep(forwardArguments));
     Passes.addPass(ModuleStep(cloneHelpers));
-    add(Passes, spacesStep().thenCleanUp());
+    add(Passes, Spaces().thenCleanUp());
   }
-  add(Passes, restrictStep());
+  add(Passes, Restrict());
 }
 
 /// After unrolling and the last SROA, which leave only the hard objects.
 static void addAtEnd(ModulePassManager &Passes) {
   add(Passes, FunctionStep(repairTagTests));
-  add(Passes, aggregatesStep().thenCleanUp());
-  add(Passes, spacesStep().thenCleanUp());
-  add(Passes, FunctionStep(reportFlatAccesses, &SpacesSwitch));
+  add(Passes, Aggregates().thenCleanUp());
+  add(Passes, Spaces().thenCleanUp());
+  add(Passes, FlatReport());
+  add(Passes, Guards().thenCleanUp());
+  add(Passes, Unroll().thenCleanUp());
+  add(Passes, Atomics());
 }
 
 const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
@@ -123,11 +125,12 @@ const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
     // splitting of constants.
     {"amdgpu-promote-alloca",
      [](FunctionPassManager &Passes) {
-       Passes.addPass(shufflesStep());
-       Passes.addPass(offsetsStep());
-       Passes.addPass(clusterStep());
+       Passes.addPass(FunctionStep(repairLdsScopes));
+       Passes.addPass(Shuffles());
+       Passes.addPass(Offsets());
+       Passes.addPass(Cluster());
        // After the passes that use the ranges of quotients and remainders.
-       Passes.addPass(divisionStep());
+       Passes.addPass(Division());
        Passes.addPass(FunctionStep(shieldIndices));
      }},
     {"separate-const-offset-from-gep",
@@ -144,7 +147,9 @@ const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
     {"sink",
      [](FunctionPassManager &Passes) {
        Passes.addPass(FunctionStep(unshieldIndices));
-       Passes.addPass(sinkStep());
+       Passes.addPass(FunctionStep(repairWideProducts));
+       Passes.addPass(Bases());
+       Passes.addPass(Sink());
      }},
 }};
 
@@ -152,34 +157,29 @@ static bool addByName(StringRef Name, ModulePassManager &Passes,
                       ArrayRef<PassBuilder::PipelineElement>) {
   if (Name == "wavecc-prepare") {
     addAtStart(Passes);
-  } else if (Name == RestrictSwitch.RemarkName) {
-    add(Passes, FunctionStep(findRestrictMembers));
-    add(Passes, restrictStep());
-  } else if (Name == AggregatesSwitch.RemarkName) {
-    Passes.addPass(ModuleStep(forwardArguments));
-    add(Passes, aggregatesStep());
-  } else if (Name == SpacesSwitch.RemarkName) {
-    Passes.addPass(ModuleStep(cloneHelpers));
-    add(Passes, spacesStep());
-    add(Passes, FunctionStep(reportFlatAccesses, &SpacesSwitch));
-  } else if (Name == OffsetsSwitch.RemarkName) {
-    add(Passes, FunctionStep(chainAddresses, &OffsetsSwitch));
-    add(Passes, offsetsStep());
-  } else if (Name == ClusterSwitch.RemarkName) {
-    add(Passes, clusterStep());
-  } else if (Name == SinkSwitch.RemarkName) {
-    add(Passes, sinkStep());
-  } else if (Name == ShufflesSwitch.RemarkName) {
-    add(Passes, shufflesStep());
-  } else if (Name == DivisionSwitch.RemarkName) {
-    add(Passes, divisionStep());
-  } else if (Name == IdiomsSwitch.RemarkName) {
-    addBeforeInlining(Passes);
-    add(Passes, FunctionStep(decideAllCopies));
-  } else {
-    return false;
+    return true;
   }
-  return true;
+  if (Name == IdiomsSwitch.RemarkName) {
+    Passes.addPass(ModuleStep(replaceIdioms));
+    add(Passes, FunctionStep(decideAllCopies));
+    return true;
+  }
+  if (Name == RestrictSwitch.RemarkName)
+    add(Passes, FunctionStep(findRestrictMembers));
+  else if (Name == AggregatesSwitch.RemarkName)
+    Passes.addPass(ModuleStep(forwardArguments));
+  else if (Name == SpacesSwitch.RemarkName)
+    Passes.addPass(ModuleStep(cloneHelpers));
+
+  bool IsKnown = false;
+  for (auto Make :
+       {Restrict, Aggregates, Spaces, FlatReport, Chains, Offsets, Guards,
+        Unroll, Atomics, Shuffles, Cluster, Division, Bases, Sink})
+    if (Name == Make().Control->RemarkName) {
+      add(Passes, Make());
+      IsKnown = true;
+    }
+  return IsKnown;
 }
 
 void wavecc::extendOptimiser(PassBuilder &Builder) {
@@ -192,10 +192,8 @@ void wavecc::extendOptimiser(PassBuilder &Builder) {
   Builder.registerPipelineStartEPCallback(
       [](ModulePassManager &Passes, auto) { addAtStart(Passes); });
   Builder.registerPipelineEarlySimplificationEPCallback(
-      [](ModulePassManager &Passes, OptimizationLevel Level, auto) {
+      [](ModulePassManager &Passes, auto, auto) {
         add(Passes, FunctionStep(findRestrictMembers));
-        if (Level != OptimizationLevel::O0)
-          add(Passes, FunctionStep(chainAddresses, &OffsetsSwitch));
       });
   Builder.registerPipelineEarlySimplificationEPCallback(
       WhenOptimising(addBeforeInlining));

@@ -4,6 +4,7 @@
 #include "support/PassNames.h"
 
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Process.h"
@@ -35,14 +36,26 @@ void wavecc::recordSwitches(Function &F) {
     F.addFnAttr(DisableOption, join(Disabled, ","));
 }
 
+/// The user's own line, where At was inlined from one of HIP's headers.
+static DebugLoc placeOf(const Instruction &At) {
+  const DILocation *Place = At.getDebugLoc();
+  while (Place && Place->getInlinedAt() &&
+         Place->getFilename().contains("hip/amd_detail/"))
+    Place = Place->getInlinedAt();
+  return Place;
+}
+
 void Switch::reportDone(const Instruction &At, const Twine &Text) const {
   OptimizationRemarkEmitter(At.getFunction()).emit([&] {
-    return OptimizationRemark(RemarkName, "Done", &At) << Text.str();
+    return OptimizationRemark(RemarkName, "Done", placeOf(At), At.getParent())
+           << Text.str();
   });
 }
 
 void Switch::reportMissed(const Instruction &At, const Twine &Text) const {
   OptimizationRemarkEmitter(At.getFunction()).emit([&] {
-    return OptimizationRemarkMissed(RemarkName, "Missed", &At) << Text.str();
+    return OptimizationRemarkMissed(RemarkName, "Missed", placeOf(At),
+                                    At.getParent())
+           << Text.str();
   });
 }

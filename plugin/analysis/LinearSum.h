@@ -27,6 +27,7 @@ struct Interval {
 
   static Interval ofType(unsigned Bits, bool Signed);
   Wide magnitude() const { return std::max(-Low, High); }
+  Wide span() const { return High - Low; }
   bool within(const Interval &Outer) const {
     return Outer.Low <= Low && High <= Outer.High;
   }

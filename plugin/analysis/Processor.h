@@ -15,6 +15,8 @@ struct Processor {
   unsigned Lanes;
   /// Double precision is as quick as single.
   bool HasFastDoubles;
+  /// One vector instruction adds 64 bits.
+  bool HasWideAdd;
 
   explicit Processor(const llvm::Function &F) {
     llvm::AMDGPU::IsaVersion Isa = llvm::AMDGPU::getIsaVersion(
@@ -28,6 +30,7 @@ struct Processor {
                 : 32;
     // gfx90a, gfx942 and gfx950.
     HasFastDoubles = Generation == 9 && (Isa.Minor >= 4 || Isa.Stepping == 10);
+    HasWideAdd = Generation == 9 && Isa.Minor >= 4;
   }
 
   /// Whether the passes that choose instructions were written for it.

@@ -90,6 +90,8 @@ static Value *stepFrom(Value *Pointer, const LinearSum &Distance,
   GEPNoWrapFlags Flags = Distance.Terms.empty() || !Distance.Constant
                              ? GEPNoWrapFlags::inBounds()
                              : GEPNoWrapFlags::none();
+  if (Distance.Terms.empty() && Distance.Constant > 0)
+    Flags |= GEPNoWrapFlags::noUnsignedWrap();
   for (LinearSum::Term T : Distance.Terms)
     Pointer = Builder.CreatePtrAdd(
         Pointer,

@@ -26,13 +26,13 @@
 #include "plugin/analysis/Divisions.h"
 #include "plugin/analysis/Processor.h"
 #include "plugin/analysis/RegisterPressure.h"
+#include "plugin/analysis/Uniformity.h"
 #include "plugin/passes/Passes.h"
 #include "plugin/passes/Reciprocals.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -221,16 +221,6 @@ static void addFullDivision(Rewrite &R) {
   };
   R.Quotient = Merge(R.Quotient, Quotient);
   R.Remainder = Merge(R.Remainder, Remainder);
-}
-
-/// LLVM calls a value uniform although some lanes skipped its definition, if it
-/// is undefined for them. In front of a loop, one of those may be the first.
-static bool hasPartlyDefinedValues(Function &F,
-                                   const UniformityInfo &Uniformity) {
-  return any_of(instructions(F), [&](Instruction &I) {
-    return isa<PHINode>(I) && Uniformity.isUniform(&I) &&
-           any_of(I.operand_values(), IsaPred<UndefValue>);
-  });
 }
 
 bool wavecc::rewriteDivisions(Function &F, FunctionAnalysisManager &FAM) {

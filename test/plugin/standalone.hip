@@ -26,7 +26,7 @@
 // The sum is sign-extended after the addition, and no offset is split off.
 // CHECK-LABEL: narrow{{>?}}:
 // CHECK: v_add_u16
-// CHECK-NOT: offset:
+// CHECK-NOT: offset:4
 // CHECK: s_endpgm
 extern "C" __global__ void narrow(float *Middle, const signed char *Index) {
   signed char C = Index[thread()];

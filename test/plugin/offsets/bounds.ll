@@ -177,3 +177,26 @@ right:
   store float 1.0, ptr addrspace(1) %q
   ret void
 }
+
+; CHECK-LABEL: @step_of_a_row(
+; CHECK: %[[N:.*]] = sext i32 %n to i64
+; CHECK: %[[STEP:.*]] = mul i64 %[[N]], 4
+; CHECK: getelementptr inbounds i8, ptr addrspace(1) %p, i64 %[[STEP]]
+; CHECK: store float 2.0{{.*}}, ptr addrspace(1) %r
+define void @step_of_a_row(ptr addrspace(1) %a, i32 %i, i32 %n) {
+  %row = mul nsw i32 %i, %n
+  %w = sext i32 %row to i64
+  %p = getelementptr inbounds float, ptr addrspace(1) %a, i64 %w
+  store float 0.0, ptr addrspace(1) %p
+  %j = add nsw i32 %i, 1
+  %next = mul nsw i32 %j, %n
+  %wnext = sext i32 %next to i64
+  %q = getelementptr inbounds float, ptr addrspace(1) %a, i64 %wnext
+  store float 1.0, ptr addrspace(1) %q
+  %k = add nsw i32 %i, 2
+  %wraps = mul i32 %k, %n
+  %wwraps = sext i32 %wraps to i64
+  %r = getelementptr inbounds float, ptr addrspace(1) %a, i64 %wwraps
+  store float 2.0, ptr addrspace(1) %r
+  ret void
+}
