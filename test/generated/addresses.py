@@ -1,6 +1,6 @@
-"""Global addresses with a uniform part, and loads that only a guard allows."""
+"""Global addresses with a uniform part, in loops and under guards."""
 
-from accesses import SIZES, word
+from accesses import SIZES, use, word
 from indices import Index, combine, constant, declare, fits_far, wrap
 from scope import Code, Motif, Removable, Scope
 
@@ -82,4 +82,65 @@ def guarded_loads(s: Scope) -> Code:
     return code
 
 
-MOTIFS = [Motif(scalar_base, 5), Motif(guarded_loads, 2)]
+def bounds_checks(s: Scope) -> Code:
+    """Guards in a row, all of which only some waves pass."""
+    kind, index, limit = s.pick("s32", "u32", "u64"), s.name("I"), s.name("N")
+    step = s.pick(1, 16, 64)
+    code: Code = [
+        f"const {kind} {index} = {s.pick('T', 'G')}, "
+        f"{limit} = {s.uniform()} % {100 + 6 * step};"
+    ]
+    for number in range(s.number(3, 5)):
+        place = f"{index} + {number * step}"
+        load = s.pick(f"((const u32 *)Far)[{place}]", f"Mine[{s.below(4)}]")
+        body = s.pick(s.keep(load), f"Mine[{s.below(4)}] = {load} + 1;")
+        # A test may depend on what an earlier block did.
+        guard = s.pick(*[f"{place} < {limit}"] * 6, f"{place} >= {limit}",
+                       f"{s.variable()} >> 24 < {limit}")
+        code.append(Removable([f"if ({guard}) {body}"]))
+        if s.chance(0.2):
+            code.append(Removable([s.keep(s.value())]))
+    return code
+
+
+def counted_loop(s: Scope) -> Code:
+    """Every lane walks equally far, by a stride that may be negative."""
+    kind, stride, row = s.pick("s32", "s64"), s.name("Stride"), s.name("Row")
+    body = [
+        s.keep(f"{row}[T]"),
+        s.keep(f"((const u32 *)Far)[K * {stride} + (s32)T]"),
+        s.keep(f"Mine[K + {s.number(0, 2)}]"),
+        f"Mine[K + {s.number(0, 2)}] = {s.value()};",
+    ]
+    return [
+        f"const {kind} {stride} = (s32)({s.uniform()} % 999) - 300;",
+        f"const u32 *{row} = (const u32 *)Far + {s.pick('0', 'G', stride)};",
+        f"for ({kind} K = {s.number(0, 2)}, End = ({s.uniform()} % 15) ^ "
+        f"A.Zero; K < End; K += {s.pick(1, 1, 2)}, {row} += {stride}) {{",
+        *(Removable([line]) for line in s.random.sample(body, s.number(1, 3))),
+        "}",
+    ]
+
+
+def matrix(s: Scope) -> Code:
+    """Neighbours in a matrix whose width is known only at run time."""
+    i, j, width = s.name("I"), s.name("J"), s.name("Width")
+    writes = s.chance(0.4)
+    kind = "s32" if writes else s.pick("s32", "s32", "s16", "s64")
+    array = "(Mine + 40)" if writes else "((const u32 *)Far)"
+    code: Code = [
+        f"const {kind} {i} = (s32){s.below(5)} - 2, "
+        f"{j} = (s32){s.below(5 if writes else 999)} - 2, {width} = "
+        f"(s32)({s.pick(s.uniform(), s.value())} % {9 if writes else 99}) - 2;"
+    ]
+    for _ in range(s.number(2, 5)):
+        place = (f"{array}[({i} + {s.number(-1, 1)}) * {width} + "
+                 f"({j} + {s.number(-1, 1)})]")
+        code.append(Removable([use(s, place, "u32", writes)]))
+    return code
+
+
+MOTIFS = [
+    Motif(scalar_base, 5), Motif(guarded_loads, 2), Motif(bounds_checks, 4),
+    Motif(counted_loop, 4), Motif(matrix, 3),
+]

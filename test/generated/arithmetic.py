@@ -1,4 +1,4 @@
-"""Division by awkward divisors, and byte permutations."""
+"""Division by awkward divisors, wide products and byte permutations."""
 
 from scope import Code, Motif, Removable, Scope
 
@@ -39,9 +39,20 @@ def division(s: Scope) -> Code:
     return [*code, "}"]
 
 
+def wide_product(s: Scope) -> Code:
+    """Its factors fit in 24 bits, but only once they are cut down."""
+    def factor() -> str:
+        value = s.value()
+        return s.pick(f"(u64)({value} & 0xffffff)", f"(u64)({value} >> 8)",
+                      f"(u64)((s32)({value} << 8) >> 8)", f"(u64)(u16){value}")
+
+    product = f"{factor()} * {s.pick(factor(), '77777')}"
+    return [s.keep(f"fold({s.value_of('u64')} + {product})")]
+
+
 def permutation(s: Scope) -> Code:
     selector = s.pick(s.value(), hex(s.number(0, 0xffff)))
     return [s.keep(f"__byte_perm({s.value()}, {s.value()}, {selector})")]
 
 
-MOTIFS = [Motif(division, 2.5), Motif(permutation, 0.7)]
+MOTIFS = [Motif(division, 3), Motif(wide_product, 1), Motif(permutation, 0.7)]

@@ -75,6 +75,8 @@ def shuffle(s: Scope) -> Code:
 
 def total(s: Scope) -> Code:
     """Each word sees one operation, so the order does not matter."""
+    if s.chance(0.2):
+        return [f"atomicAdd((u64 *)A.Totals + 8, {s.value_of('u64')});"]
     slot = s.number(0, 7)
     operation = "Add Sub And Or Xor Min Max Max".split()[slot]
     kind = "s32" if slot in (5, 6) else "u32"
@@ -91,6 +93,6 @@ MOTIFS = [
     Motif(exchange, 2.5, nests=True, collective=True),
     Motif(one_buffer_twice, 1, collective=True),
     Motif(shuffle, 4, collective=True),
-    Motif(total, 1),
+    Motif(total, 2.5),
     Motif(lambda s: [BARRIER], 0.5, collective=True),
 ]

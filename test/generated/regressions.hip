@@ -29,3 +29,15 @@ extern "C" __global__ void kernel_207_32x1(PARAMETERS) {
   u32 *Untagged = (u32 *)(((u64)Local | (G & 3)) >> 2 << 2);
   Results[G] = Untagged != nullptr;
 }
+
+// The copy was taken not to touch From, because its destination is another
+// LDS variable.
+extern "C" __global__ void kernel_23450_5x7(PARAMETERS) {
+  const u32 T = threadIdx.x + blockDim.x * threadIdx.y;
+  __shared__ u32 From[MaxThreads][5], To[MaxThreads][5];
+  for (u32 I = 0; I < 5; ++I)
+    From[T][I] = T + I + 1;
+  __builtin_memcpy(To[T], A.Zero ? Own : From[T], 20);
+  __syncthreads();
+  Results[blockIdx.x * MaxThreads + T] = To[(T + 1) % 35][T % 5];
+}

@@ -25,7 +25,7 @@ struct Outputs {
   u32 Twice[Blocks * MaxThreads * RowWords];
   u32 Results[Blocks * MaxThreads * 4];
   /// Two words for each atomic operation, which all threads share.
-  u32 Totals[16];
+  alignas(u64) u32 Totals[18];
 };
 
 struct Arguments {

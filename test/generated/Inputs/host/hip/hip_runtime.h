@@ -39,6 +39,7 @@ inline u32 atomicExch(u32 *At, u32 Value) {
   return Old;
 }
 inline u32 atomicAdd(u32 *At, u32 Value) { return atomicExch(At, *At + Value); }
+inline void atomicAdd(u64 *At, u64 Value) { *At += Value; }
 inline u32 atomicSub(u32 *At, u32 Value) { return atomicExch(At, *At - Value); }
 inline u32 atomicAnd(u32 *At, u32 Value) { return atomicExch(At, *At & Value); }
 inline u32 atomicOr(u32 *At, u32 Value) { return atomicExch(At, *At | Value); }
