@@ -68,6 +68,7 @@ static FunctionStep step() {
 }
 
 static constexpr auto Restrict = step<scopeRestrictMembers, RestrictSwitch>;
+static constexpr auto Choices = step<splitChoices, AggregatesSwitch>;
 static constexpr auto Aggregates = step<promoteAggregates, AggregatesSwitch>;
 static constexpr auto Spaces = step<resolveSpaces, SpacesSwitch>;
 static constexpr auto FlatReport = step<reportFlatAccesses, SpacesSwitch>;
@@ -79,8 +80,10 @@ static constexpr auto Atomics = step<combineAtomics, AtomicsSwitch>;
 static constexpr auto Shuffles = step<replaceShuffles, ShufflesSwitch>;
 static constexpr auto Cluster = step<clusterLoads, ClusterSwitch>;
 static constexpr auto Division = step<rewriteDivisions, DivisionSwitch>;
+static constexpr auto GlobalIds = step<markGlobalIds, BasesSwitch>;
 static constexpr auto Bases = step<useScalarBases, BasesSwitch>;
 static constexpr auto Sink = step<sinkToUses, SinkSwitch>;
+static constexpr auto Indices = step<fuseIndices, IndicesSwitch>;
 
 /// Before anything else, at every level.
 static void addAtStart(ModulePassManager &Passes) {
@@ -112,6 +115,7 @@ static void addAfterInlining(ModulePassManager &Passes) {
 /// After unrolling and the last SROA, which leave only the hard objects.
 static void addAtEnd(ModulePassManager &Passes) {
   add(Passes, FunctionStep(repairTagTests));
+  add(Passes, Choices().thenCleanUp());
   add(Passes, Aggregates().thenCleanUp());
   add(Passes, Spaces().thenCleanUp());
   add(Passes, FlatReport());
@@ -141,6 +145,7 @@ const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
     {"slsr",
      [](FunctionPassManager &Passes) {
        Passes.addPass(FunctionStep(auditAddresses));
+       Passes.addPass(GlobalIds());
      }},
     // The last stop before the control flow is structurised. At -O1 the two
     // stages above do not exist.
@@ -150,6 +155,7 @@ const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
        Passes.addPass(FunctionStep(repairWideProducts));
        Passes.addPass(Bases());
        Passes.addPass(Sink());
+       Passes.addPass(Indices());
      }},
 }};
 
@@ -172,9 +178,9 @@ static bool addByName(StringRef Name, ModulePassManager &Passes,
     Passes.addPass(ModuleStep(cloneHelpers));
 
   bool IsKnown = false;
-  for (auto Make :
-       {Restrict, Aggregates, Spaces, FlatReport, Chains, Offsets, Guards,
-        Unroll, Atomics, Shuffles, Cluster, Division, Bases, Sink})
+  for (auto Make : {Restrict, Choices, Aggregates, Spaces, FlatReport, Chains, Offsets,
+                    Guards, Unroll, Atomics, Shuffles, Cluster, Division,
+                    GlobalIds, Bases, Sink, Indices})
     if (Name == Make().Control->RemarkName) {
       add(Passes, Make());
       IsKnown = true;

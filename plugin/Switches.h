@@ -29,6 +29,7 @@ inline constexpr Switch SpacesSwitch{"wavecc-address-spaces"};
 inline constexpr Switch UnrollSwitch{"wavecc-unroll"};
 inline constexpr Switch BasesSwitch{"wavecc-scalar-bases"};
 inline constexpr Switch GuardsSwitch{"wavecc-guarded-loads"};
+inline constexpr Switch IndicesSwitch{"wavecc-indices"};
 inline constexpr Switch OffsetsSwitch{"wavecc-offsets"};
 inline constexpr Switch ClusterSwitch{"wavecc-cluster"};
 inline constexpr Switch SinkSwitch{"wavecc-sink"};

@@ -18,6 +18,7 @@ llvm::ArrayRef<wavecc::PassName> wavecc::passNames() {
       {"scalar-bases",
        "keep the part of an address that lanes share in scalars"},
       {"sink", "move loads and costly work to the paths that use them"},
+      {"indices", "widen, scale and add an index in one instruction"},
   };
   return Names;
 }

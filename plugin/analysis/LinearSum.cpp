@@ -6,10 +6,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "plugin/analysis/LinearSum.h"
+#include "plugin/analysis/LaunchValues.h"
 
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/IntrinsicsAMDGPU.h"
-#include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownBits.h"
 
@@ -46,49 +45,12 @@ Interval Interval::operator*(const Interval &Other) const {
   return {std::min(A.Low, B.Low), std::max(A.High, B.High)};
 }
 
-/// Where in the hidden arguments of code object version 5 and later Load reads,
-/// or -1.
-static int64_t hiddenArgumentOffset(const LoadInst &Load,
-                                    const DataLayout &DL) {
-  int64_t Offset = 0;
-  const Value *Base =
-      GetPointerBaseWithConstantOffset(Load.getPointerOperand(), Offset, DL);
-  if (!match(Base, m_Intrinsic<Intrinsic::amdgcn_implicitarg_ptr>()))
-    return -1;
-  const auto *Version = mdconst::extract_or_null<ConstantInt>(
-      Load.getModule()->getModuleFlag("amdhsa_code_object_version"));
-  return Version && Version->getZExtValue() >= 500 ? Offset : -1;
-}
-
-/// Whether V is gridDim.x, .y or .z, which counts only whole blocks.
-static bool isGridSide(const Value *V, const DataLayout &DL) {
-  const auto *Load = dyn_cast<LoadInst>(V);
-  return Load && Load->getType()->isIntegerTy(32) &&
-         Load->getFunction()
-             ->getFnAttribute("uniform-work-group-size")
-             .getValueAsBool() &&
-         is_contained({0, 4, 8}, hiddenArgumentOffset(*Load, DL));
-}
-
-/// Whether V is blockDim.x, .y or .z.
-static bool isBlockSide(const Value *V, const DataLayout &DL) {
-  const auto *Load = dyn_cast<LoadInst>(V);
-  if (!Load || !Load->getType()->isIntegerTy(16))
-    return false;
-  int64_t Offset = 0;
-  const Value *Base =
-      GetPointerBaseWithConstantOffset(Load->getPointerOperand(), Offset, DL);
-  if (match(Base, m_Intrinsic<Intrinsic::amdgcn_dispatch_ptr>()))
-    return Offset == 4 || Offset == 6 || Offset == 8;
-  return is_contained({12, 14, 16}, hiddenArgumentOffset(*Load, DL));
-}
-
 static ConstantRange constantRange(const Value *V, const DataLayout &DL,
                                    unsigned Depth) {
   unsigned Bits = V->getType()->getScalarSizeInBits();
-  if (isBlockSide(V, DL))
+  if (blockSideOf(V))
     return {APInt(Bits, 1), APInt(Bits, 1025)};
-  if (isGridSide(V, DL))
+  if (isGridSide(V))
     return {APInt(Bits, 1), APInt(Bits, 0)};
   ConstantRange Range =
       computeConstantRange(V, /*ForSigned=*/false)
@@ -205,8 +167,8 @@ LinearSum LinearSums::opaque(const Value *V, Request R) {
     bool Fits = widthOf(V) <= 64;
     It->second = {NextId++,
                   Fits ? rangeOf(V, true, DL) : Interval::ofType(64, true),
-                  Fits && (isGridSide(V, DL) || isKnownNonZero(V, DL)),
-                  LinearSum(), Fits ? V : nullptr};
+                  Fits && (isGridSide(V) || isKnownNonZero(V, DL)), LinearSum(),
+                  Fits ? V : nullptr};
   }
   LinearSum Result{R.Bits};
   Result.addTerm(&It->second, 1);

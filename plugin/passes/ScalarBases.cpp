@@ -28,6 +28,7 @@
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/Utils/Local.h"
 
@@ -228,7 +229,19 @@ static bool pays(const Family &Members, const Processor &Gpu,
   return Added.weight() <= Saved.weight();
 }
 
-static SmallVector<Family, 0> findFamilies(Function &F, AddressParts &Parts) {
+/// With a constant beyond the offset field, the back end adds in the lanes
+/// again.
+static bool fitsInstruction(const AddressPart &Address,
+                            const TargetTransformInfo &Target) {
+  return Address.LaneRange.magnitude() <= INT64_MAX &&
+         Target.isLegalAddressingMode(
+             Type::getInt32Ty(Address.Whole->getContext()), nullptr,
+             uint64_t(Address.Constant) + biasOf(Address), /*HasBaseReg=*/true,
+             0, GlobalSpace);
+}
+
+static SmallVector<Family, 0> findFamilies(Function &F, AddressParts &Parts,
+                                           const TargetTransformInfo &Target) {
   EquivalenceClasses<AddressPart *> Related;
   SmallVector<std::pair<Use *, AddressPart *>> Accesses;
   SmallSetVector<AddressPart *, 32> Computed;
@@ -243,7 +256,7 @@ static SmallVector<Family, 0> findFamilies(Function &F, AddressParts &Parts) {
         BasesSwitch.reportMissed(I,
                                  "address stays in vector registers, because "
                                  "lanes may be more than 4 GiB apart");
-      else if (Address.HasLane && Address.LaneRange.magnitude() <= INT64_MAX)
+      else if (Address.HasLane && fitsInstruction(Address, Target))
         Computed.insert(Accesses.emplace_back(Pointer, &Address).second);
     }
   for (size_t Next = 0; Next < Computed.size(); ++Next) {
@@ -283,7 +296,8 @@ bool wavecc::useScalarBases(Function &F, FunctionAnalysisManager &FAM) {
     return false;
 
   AddressParts Parts(Uniformity, Loops);
-  SmallVector<Family, 0> Families = findFamilies(F, Parts);
+  SmallVector<Family, 0> Families =
+      findFamilies(F, Parts, FAM.getResult<TargetIRAnalysis>(F));
   unsigned LongLived = 0;
   erase_if(Families, [&](const Family &Members) {
     unsigned More = countLongLivedBases(Members);

@@ -34,6 +34,7 @@ using namespace wavecc;
 static constexpr unsigned Factor = 4;
 /// In a longer body, the loop's own cost no longer matters.
 static constexpr unsigned MaxBodySize = 100;
+static constexpr unsigned MaxArithmeticSize = 24;
 static constexpr unsigned MaxCountCost = 4;
 
 namespace {
@@ -83,7 +84,7 @@ bool wavecc::unrollLoops(Function &F, FunctionAnalysisManager &FAM) {
       continue;
     Body B = measure(*L, Uniformity);
     unsigned Most = Evolution.getSmallConstantMaxTripCount(L);
-    if (!B.Loads || B.OrdersLanes || B.Size > MaxBodySize ||
+    if (B.OrdersLanes || B.Size > (B.Loads ? MaxBodySize : MaxArithmeticSize) ||
         (Most && Most < 2 * Factor) ||
         !Evolution.hasLoopInvariantBackedgeTakenCount(L))
       continue;

@@ -109,3 +109,21 @@ define i32 @too_many_elements(i32 %j) {
   %r = load i32, ptr addrspace(5) %at
   ret i32 %r
 }
+
+; The second load must stay behind the store.
+; CHECK-LABEL: @local_or_other(
+; CHECK: br i1
+; CHECK: store i32 5, ptr %other
+; CHECK: br i1
+; CHECK: load i32
+define i32 @local_or_other(i1 %c, ptr %other) {
+  %zero = alloca i32, addrspace(5)
+  store i32 0, ptr addrspace(5) %zero
+  %flat = addrspacecast ptr addrspace(5) %zero to ptr
+  %p = select i1 %c, ptr %other, ptr %flat
+  %a = load i32, ptr %p
+  store i32 5, ptr %other
+  %b = load i32, ptr %p
+  %r = add i32 %a, %b
+  ret i32 %r
+}

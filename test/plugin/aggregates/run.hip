@@ -125,6 +125,15 @@ CASE(choiceOfLongArrays) {
   Own[20] = (Own[21] & 1 ? A : B)[Own[22] % 13];
 }
 
+CASE(localOrGlobal) {
+  const Padded Zero{};
+  const auto *Far = reinterpret_cast<const Padded *>(Own) + Own[0] % 64;
+  bool IsInside = Own[0] % 64 < 8;
+  Padded Either;
+  __builtin_memcpy(&Either, IsInside ? Far : &Zero, sizeof Either);
+  Own[30] = Either.Large + Either.Middle;
+}
+
 CASE(pointerWalk) {
   Padded P[3] = {{1, Own[0], 2}, {3, Own[1], 4}, {5, Own[2], 6}};
   for (Padded *At = P + Own[3] % 3; At != P + 3; ++At)

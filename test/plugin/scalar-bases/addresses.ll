@@ -147,3 +147,20 @@ exit:
   store i32 2, ptr addrspace(1) %p
   ret void
 }
+
+; CHECK-LABEL: @global_ids(
+; CHECK: %own = add nuw i32
+; CHECK: %mixed = add i32
+define amdgpu_kernel void @global_ids() {
+  %packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+  %at = getelementptr inbounds i8, ptr addrspace(4) %packet, i64 4
+  %side = load i16, ptr addrspace(4) %at
+  %size = zext i16 %side to i32
+  %block = call i32 @llvm.amdgcn.workgroup.id.x()
+  %x = call i32 @llvm.amdgcn.workitem.id.x()
+  %y = call i32 @llvm.amdgcn.workitem.id.y()
+  %first = mul i32 %block, %size
+  %own = add i32 %first, %x
+  %mixed = add i32 %first, %y
+  ret void
+}

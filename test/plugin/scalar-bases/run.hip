@@ -61,6 +61,6 @@ int main() {
   char *Bytes = nullptr;
   return !(allCasesPass() && hipMallocManaged(&Bytes, 12 * GiB) == hipSuccess &&
            spreads<GiB / 16>(Bytes + 1, 3 * GiB + 1) &&
-           spreads<-GiB / 16>(Bytes + 11 * GiB + 8, -3 * GiB - 1) &&
+           spreads<-16>(Bytes + 11 * GiB + 8, -3 * GiB - 1) &&
            spreads<GiB / 8>(Bytes + 16, 1));
 }

@@ -1,0 +1,47 @@
+//===- MarkGlobalIds.cpp - A thread's number in the grid does not wrap ----===//
+//
+//   blockIdx.x * blockDim.x + threadIdx.x
+//
+// is less than the grid's width in threads, and a dispatch packet holds that in
+// 32 bits. So the sum is marked as not wrapping when unsigned, which lets
+// ScalarBases take it apart. As an int it can wrap.
+//===----------------------------------------------------------------------===//
+
+#include "plugin/analysis/LaunchValues.h"
+#include "plugin/passes/Passes.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+static constexpr Intrinsic::ID BlockIds[] = {Intrinsic::amdgcn_workgroup_id_x,
+                                             Intrinsic::amdgcn_workgroup_id_y,
+                                             Intrinsic::amdgcn_workgroup_id_z};
+static constexpr Intrinsic::ID ThreadIds[] = {Intrinsic::amdgcn_workitem_id_x,
+                                              Intrinsic::amdgcn_workitem_id_y,
+                                              Intrinsic::amdgcn_workitem_id_z};
+
+static bool calls(const Value *V, Intrinsic::ID Callee) {
+  const auto *Call = dyn_cast<IntrinsicInst>(V);
+  return Call && Call->getIntrinsicID() == Callee;
+}
+
+bool wavecc::markGlobalIds(Function &F, FunctionAnalysisManager &) {
+  bool Changed = false;
+  for (Instruction &I : instructions(F)) {
+    Value *Block = nullptr, *Size = nullptr, *Thread = nullptr;
+    if (!match(&I, m_c_Add(m_c_Mul(m_ZExt(m_Value(Size)), m_Value(Block)),
+                           m_Value(Thread))))
+      continue;
+    std::optional<unsigned> Side = blockSideOf(Size);
+    if (Side && calls(Block, BlockIds[*Side]) &&
+        calls(Thread, ThreadIds[*Side])) {
+      I.setHasNoUnsignedWrap();
+      Changed = true;
+    }
+  }
+  return Changed;
+}
