@@ -1,5 +1,4 @@
 // rocPRIM's block and warp primitives agree with the standard library.
-// REQUIRES: full
 // RUN: %build-for-all
 // RUN: %run-on-all
 
