@@ -40,7 +40,8 @@ void wavecc::recordSwitches(Function &F) {
 static DebugLoc placeOf(const Instruction &At) {
   const DILocation *Place = At.getDebugLoc();
   while (Place && Place->getInlinedAt() &&
-         Place->getFilename().contains("hip/amd_detail/"))
+         (Place->getFilename().contains("hip/amd_detail/") ||
+          Place->getFilename().contains("/__clang_hip_")))
     Place = Place->getInlinedAt();
   return Place;
 }

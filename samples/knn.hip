@@ -73,6 +73,7 @@ int main() {
       Class.get());
 
   std::vector<int> Expected;
+  Expected.reserve(Queries.size());
   for (const Point &Query : Queries)
     Expected.push_back(nearestClass(Query, Known.data(), KnownCount));
   return check("knn", Class.read(), Expected);

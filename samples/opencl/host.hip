@@ -13,7 +13,7 @@ static void launch(hipModule_t Module, const char *Name, dim3 Grid, dim3 Block,
                    Types... Arguments) {
   hipFunction_t Kernel;
   HIP_CHECK(hipModuleGetFunction(&Kernel, Module, Name));
-  void *Pointers[] = {&Arguments...};
+  void *Pointers[] = {static_cast<void *>(&Arguments)...};
   HIP_CHECK(hipModuleLaunchKernel(Kernel, Grid.x, Grid.y, Grid.z, Block.x,
                                   Block.y, Block.z, 0, nullptr, Pointers,
                                   nullptr));

@@ -61,7 +61,7 @@ template <typename T> __global__ void blockRadixSort(T *Data) {
 __global__ void blockMergeSort(int *Data) {
   using Sort = BlockMergeSort<int, Threads, Items>;
   __shared__ Sort::TempStorage Storage;
-  withItems(Data, [](int(&V)[Items]) {
+  withItems(Data, [](int (&V)[Items]) {
     Sort(Storage).Sort(V, [](int A, int B) { return A < B; });
   });
 }
@@ -69,7 +69,7 @@ __global__ void blockMergeSort(int *Data) {
 __global__ void blockRises(int *Data) {
   using Flags = BlockDiscontinuity<int, Threads>;
   __shared__ Flags::TempStorage Storage;
-  withItems(Data, [](int(&V)[Items]) {
+  withItems(Data, [](int (&V)[Items]) {
     int Heads[Items];
     Flags(Storage).FlagHeads(Heads, V, [](int A, int B) { return A < B; });
     for (int I = 0; I < Items; ++I)
@@ -97,7 +97,7 @@ template <typename T, int Width> __global__ void warpScan(T *Data) {
 __global__ void warpSort(int *Data) {
   using Sort = WarpMergeSort<int, Items, 16>;
   __shared__ Sort::TempStorage Storage[Threads / 16];
-  withItems(Data, [](int(&V)[Items]) {
+  withItems(Data, [](int (&V)[Items]) {
     Sort(Storage[threadIdx.x / 16]).Sort(V, [](int A, int B) { return A < B; });
   });
 }

@@ -42,7 +42,8 @@ int main() {
         },
         [](auto First, auto Last) {
           std::vector<std::vector<int>> Bins(100);
-          std::for_each(First, Last, [&](int V) { Bins[V % 100].push_back(V); });
+          std::for_each(First, Last,
+                        [&](int V) { Bins[V % 100].push_back(V); });
           for (const std::vector<int> &Bin : Bins)
             First = std::copy(Bin.begin(), Bin.end(), First);
         });

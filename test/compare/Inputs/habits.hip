@@ -55,6 +55,7 @@ int main(int, char **Arguments) {
     puts(get(Int) == getpid() * 2 + 1001 ? "PASS" : "FAIL");
   } else if (Does("input")) {
     int Count = 0, Total = 0;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion)
     for (int Value; scanf("%d", &Value) == 1; ++Count)
       Total += Value % 7;
     put(Int, Total);

@@ -83,8 +83,10 @@ CASE(smallStack) {
   for (unsigned I = 0; I < Own[0] % 24; ++I)
     if (Top < 6 && Own[I] & 4)
       Stack[Top++] = {Own[I] * 0x10001ULL, uint16_t(I), bool(Own[I] & 8)};
-    else if (Top > 0 && Stack[--Top].Open)
-      Own[30] += (Stack[Top].Key >> 9) + Stack[Top].Depth;
+    else if (Top > 0) {
+      const Frame &Last = Stack[--Top];
+      Own[30] += Last.Open ? (Last.Key >> 9) + Last.Depth : 0;
+    }
 }
 
 CASE(arrayInsideStruct) {

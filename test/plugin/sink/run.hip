@@ -69,9 +69,11 @@ CASE(nestedLoopsWithBreaks) {
 CASE(outOfDivergentLoop) {
   uint32_t E = 0;
   unsigned I = 0;
-  do
+  for (;; ++I) {
     E = costly(I, 7 * I + 1) + Own[I];
-  while (Own[I++] % 4 != 0 && I < 20);
+    if (Own[I] % 4 == 0 || I == 19)
+      break;
+  }
   if (Own[30] & 1)
     Own[31] = E;
 }

@@ -11,14 +11,18 @@ template <typename T> constexpr T saturate(T X) {
 }
 
 template <typename T> constexpr U32 comparisons(T A, T B) {
-  return (A < B) | (A <= B) << 1 | (A == B) << 2 | !(A > B) << 3 | !(A >= B) << 4 |
-         __builtin_islessgreater(A, B) << 5 | __builtin_isunordered(A, B) << 6 |
-         __builtin_isfpclass(A, 0x155) << 7 | __builtin_isfpclass(A, 0x0cf) << 8 |
+  return (A < B) | (A <= B) << 1 | (A == B) << 2 | !(A > B) << 3 |
+         !(A >= B) << 4 | __builtin_islessgreater(A, B) << 5 |
+         __builtin_isunordered(A, B) << 6 | __builtin_isfpclass(A, 0x155) << 7 |
+         __builtin_isfpclass(A, 0x0cf) << 8 |
          __builtin_isfpclass(B, 0x23a) << 9;
 }
 
-template <typename Integer, typename T> constexpr Integer convert(T X, T Limit) {
-  return X < Limit && X > (std::is_signed_v<Integer> ? -Limit : T(-1)) ? Integer(X) : 0;
+template <typename Integer, typename T>
+constexpr Integer convert(T X, T Limit) {
+  return X < Limit && X > (std::is_signed_v<Integer> ? -Limit : T(-1))
+             ? Integer(X)
+             : 0;
 }
 
 template <typename T> void testType() {
@@ -32,13 +36,17 @@ template <typename T> void testType() {
   SAME(T, __builtin_elementwise_trunc(A));
   SAME(T, __builtin_elementwise_roundeven(A));
   SAME(T, __builtin_elementwise_minimumnum(A, B));
-  SAME(T, __builtin_elementwise_maximumnum(__builtin_elementwise_maximumnum(A, B), C));
+  SAME(T, __builtin_elementwise_maximumnum(
+              __builtin_elementwise_maximumnum(A, B), C));
   SAME(T, comparisons(A, B));
   SAME(T, convert<I32>(A, T(0x1p31)) ^ convert<U32>(B, T(0x1p32)) ^
               convert<I16>(C, T(0x1p15)));
   SAME(I32, T(A));
   SAME(U32, T(A));
-  EQUAL(T, T(__builtin_elementwise_minnum(__builtin_elementwise_maxnum(T(A * B), T(0)), T(1)) + T(0)),
+  EQUAL(T,
+        T(__builtin_elementwise_minnum(
+              __builtin_elementwise_maxnum(T(A * B), T(0)), T(1)) +
+          T(0)),
         saturate(T(A * B)));
 }
 
@@ -75,8 +83,12 @@ template <typename T> __host__ __device__ auto packed(T A, T B, T C) {
   return T(Z.x / Z.y);
 }
 
-float flush(float X) { return std::fabs(X) < 0x1p-126f ? std::copysign(0.f, X) : X; }
-long double radians(float Turns) { return 2 * M_PIl * std::remainder(Turns, 1.f); }
+float flush(float X) {
+  return std::fabs(X) < 0x1p-126f ? std::copysign(0.f, X) : X;
+}
+long double radians(float Turns) {
+  return 2 * M_PIl * std::remainder(Turns, 1.f);
+}
 
 int main() {
   testType<F16>();

@@ -23,7 +23,8 @@ template <typename T> constexpr U64 arithmetic(T A, T B, T C) {
   T Sum = 0, Difference = 0, Product = 0;
   return mix(T(A + B), T(A - B), T(A + B + C), T(A * B), T(A * B + C),
              T(A / Divisor), T(A % Divisor), T(A / 7), T(A * 8 + C),
-             __builtin_add_overflow(A, C, &Sum), __builtin_sub_overflow(C, B, &Difference),
+             __builtin_add_overflow(A, C, &Sum),
+             __builtin_sub_overflow(C, B, &Difference),
              __builtin_mul_overflow(B, C, &Product), Sum, Difference, Product,
              A < 0 ? U(-A) : U(A));
 }
@@ -40,8 +41,8 @@ template <typename T> constexpr U64 logic(T A, T B, T C) {
 }
 
 template <typename T> constexpr U64 order(T A, T B, T C) {
-  return mix(A < B, A <= C, A == B, B != C, B > C, C >= A, least(A, B),
-             most(B, C), least(least(A, C), T(B + 1)), most(most(A, C), T(B + 1)),
+  return mix(A<B, A <= C, A == B, B != C, B> C, C >= A, least(A, B), most(B, C),
+             least(least(A, C), T(B + 1)), most(most(A, C), T(B + 1)),
              least(most(A, T(5)), T(100)), most(least(A, B), C), A > 9 ? B : C);
 }
 
@@ -79,7 +80,8 @@ template <typename T> void testType() {
   SAME(T, arithmetic(A, B, C));
   SAME(T, logic(A, B, C));
   SAME(T, order(A, B, C));
-  SAME(T, T(__builtin_elementwise_add_sat(A, B) ^ __builtin_elementwise_sub_sat(A, C)));
+  SAME(T, T(__builtin_elementwise_add_sat(A, B) ^
+            __builtin_elementwise_sub_sat(A, C)));
   EQUAL(T, withScalarOperand(A, B, C),
         mix(logic(A, B, C), arithmetic(A, B, C), order(A, B, C)));
   if constexpr (sizeof(T) >= 4)
@@ -90,7 +92,8 @@ template <typename T> void testType() {
 /// Packed instructions, SDWA and byte permutes.
 template <typename Element> constexpr U64 packed(U32 A, U32 B, U32 C) {
   using V [[clang::ext_vector_type(4 / sizeof(Element))]] = Element;
-  V X = __builtin_bit_cast(V, A), Y = __builtin_bit_cast(V, B), Z = __builtin_bit_cast(V, C);
+  V X = __builtin_bit_cast(V, A), Y = __builtin_bit_cast(V, B),
+    Z = __builtin_bit_cast(V, C);
   auto Bits = [](V Value) { return __builtin_bit_cast(U32, Value); };
   V Swapped = X;
   Swapped.xy = Y.yx;

@@ -32,8 +32,9 @@ void checkMove(const char *Name, int Lanes, Device OnDevice, Host OnHost) {
 }
 
 #define MOVE(OnDevice, ...)                                                    \
-  checkMove(#OnDevice, Lanes, [] __device__(int V, int L) { return OnDevice; },  \
-            [=](int L) { return __VA_ARGS__; })
+  checkMove(                                                                   \
+      #OnDevice, Lanes, [] __device__(int V, int L) { return OnDevice; },      \
+      [=](int L) { return __VA_ARGS__; })
 
 /// What a lane gets from \p Source, if that is a lane and is on.
 int from(int Source, int Otherwise, bool Exists = true) {
@@ -47,8 +48,10 @@ void testMoves(int Lanes, bool IsGfx11) {
   MOVE(DPP(0x1b, 15, 15, false), from(L ^ 3, 7));
   MOVE(DPP(0x102, 15, 15, false), from(L + 2, 7, L % 16 < 14));
   MOVE(DPP(0x113, 15, 15, true), from(L - 3, 0, L % 16 >= 3));
-  MOVE(DPP(0x121, 15, 15, true) + V, from(L / 16 * 16 + (L + 15) % 16, 0) + L + 100);
-  MOVE(DPP(0x140, 0xa, 0x6, false), from(L ^ 15, 7, L & 16 && 6 >> L / 4 % 4 & 1));
+  MOVE(DPP(0x121, 15, 15, true) + V,
+       from(L / 16 * 16 + (L + 15) % 16, 0) + L + 100);
+  MOVE(DPP(0x140, 0xa, 0x6, false),
+       from(L ^ 15, 7, L & 16 && 6 >> L / 4 % 4 & 1));
   MOVE(DPP(0x141, 15, 15, false), from(L ^ 7, 7));
   MOVE(DPP(0x153, 15, 15, false), from(L / 16 * 16 + 3, 7));
   MOVE(ON(DPP(0x142, 0xa, 15, false), DPP(0x166, 15, 15, false)),
@@ -56,15 +59,18 @@ void testMoves(int Lanes, bool IsGfx11) {
   MOVE(ON(DPP(0x138, 15, 15, false), __builtin_amdgcn_mov_dpp8(V, 001234567)),
        IsGfx11 ? from(L ^ 7, 0) : from(L - 1, 7, L));
   MOVE(ON(DPP(0x143, 0xc, 15, false),
-          __builtin_amdgcn_permlanex16(7, V, 0x76543210, 0xfedcba98, false, false)),
+          __builtin_amdgcn_permlanex16(7, V, 0x76543210, 0xfedcba98, false,
+                                       false)),
        IsGfx11 ? from(L ^ 16, 7) : from(31, 7, L >= 32));
   MOVE(__builtin_amdgcn_ds_swizzle(V, 0x241f), from(L ^ 9, 0));
   MOVE(__builtin_amdgcn_ds_swizzle(V, 0x80b1), from(L ^ 1, 0));
   MOVE(__builtin_amdgcn_ds_bpermute(4 * (L ^ 21), V), from(L ^ 21, 0));
   MOVE(__builtin_amdgcn_ds_permute(4 * (L ^ 3), V), from(L ^ 3, 0));
-  MOVE(__builtin_amdgcn_readlane(V, 17) + __builtin_amdgcn_readfirstlane(V), 217);
+  MOVE(__builtin_amdgcn_readlane(V, 17) + __builtin_amdgcn_readfirstlane(V),
+       217);
   MOVE(__popcll(__builtin_amdgcn_ballot_w64(V % 2)), Lanes / 2 - 1);
-  MOVE(__builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~1u, V)), 99 + 2 * L + !L);
+  MOVE(__builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~1u, V)),
+       99 + 2 * L + !L);
   MOVE(__builtin_amdgcn_wave_reduce_max_u32(V, 1), 99 + Lanes);
 }
 
@@ -97,24 +103,32 @@ int main() {
   if (hipGetDeviceProperties(&Device, 0) != hipSuccess)
     return 1;
   int *Lanes = allocate<int>(1);
-  move<<<1, 1>>>([] __device__(int, int) { return __builtin_amdgcn_wavefrontsize(); }, Lanes);
+  move<<<1, 1>>>(
+      [] __device__(int, int) { return __builtin_amdgcn_wavefrontsize(); },
+      Lanes);
   synchronise();
   testMoves(*Lanes, strstr(Device.gcnArchName, "gfx11"));
 
   EQUAL(U32, __builtin_amdgcn_udot4(A, B, C, false), dot<U8>(A, B, C));
-  EQUAL(U32, U32(ON(__builtin_amdgcn_sdot4(A, B, C, false),
-                    __builtin_amdgcn_sudot4(true, A, true, B, C, false))),
+  EQUAL(U32,
+        U32(ON(__builtin_amdgcn_sdot4(A, B, C, false),
+               __builtin_amdgcn_sudot4(true, A, true, B, C, false))),
         dot<I8>(A, B, C));
   EQUAL(U32, __builtin_amdgcn_sad_u8(A, B, C), absoluteDifferences(A, B, C));
   EQUAL(U32, __builtin_amdgcn_perm(A, B, C & 0x8f0f0f0f),
         selectBytes(U64(A) << 32 | B, C & 0x8f0f0f0f));
-  EQUAL(U32, __builtin_amdgcn_alignbyte(A, B, C), U32((U64(A) << 32 | B) >> C % 4 * 8));
-  EQUAL(U32, __builtin_amdgcn_ubfe(A, B, C), A >> B % 32 & ((1u << C % 32) - 1));
-  EQUAL(I8, __builtin_amdgcn_fdot2(Half2{F16(A), F16(B)}, Half2{F16(C), F16(-A)}, 0.5f, false),
+  EQUAL(U32, __builtin_amdgcn_alignbyte(A, B, C),
+        U32((U64(A) << 32 | B) >> C % 4 * 8));
+  EQUAL(U32, __builtin_amdgcn_ubfe(A, B, C),
+        A >> B % 32 & ((1u << C % 32) - 1));
+  EQUAL(I8,
+        __builtin_amdgcn_fdot2(Half2{F16(A), F16(B)}, Half2{F16(C), F16(-A)},
+                               0.5f, false),
         A * C - B * A + 0.5f);
   EQUAL(I16, __builtin_amdgcn_fmed3f(A, B, C),
         float(std::max(std::min(A, B), std::min(std::max(A, B), C))));
   EQUAL(I16, float(__builtin_amdgcn_cvt_pkrtz(B, A + 0.9f).y),
-        float(__builtin_bit_cast(float, __builtin_bit_cast(U32, A + 0.9f) & ~0x1fffu)));
+        float(__builtin_bit_cast(float, __builtin_bit_cast(U32, A + 0.9f) &
+                                            ~0x1fffu)));
   return finish();
 }

@@ -1,5 +1,5 @@
-// Every width and pattern of access, in each address space, directly and through
-// flat pointers; atomics; calls, recursion and indexed registers.
+// Every width and pattern of access, in each address space, directly and
+// through flat pointers; atomics; calls, recursion and indexed registers.
 // RUN: %hip -O3 && %run-each
 // RUN: %run-each-simd
 // RUN: %hip -O0 && %run-each
@@ -12,12 +12,16 @@ template <typename T, int N> struct alignas(N == 3 ? 4 : sizeof(T) * N) Tuple {
   T Parts[N];
 };
 
-/// Consecutive, reversed, scattered, and in runs of sixteen and of eight; all are
-/// permutations.
+/// Consecutive, reversed, scattered, and in runs of sixteen and of eight; all
+/// are permutations.
 __host__ __device__ int place(int Thread, int Pattern) {
   if (Pattern > 2)
     return Thread ^ (Pattern == 3 ? 48 : 8);
-  return Thread * (Pattern == 0 ? 1 : Pattern == 1 ? Threads - 1 : 37) % Threads;
+  return Thread *
+         (Pattern == 0   ? 1
+          : Pattern == 1 ? Threads - 1
+                         : 37) %
+         Threads;
 }
 
 /// Groups of lanes read one element, from global memory and from LDS.
@@ -67,7 +71,8 @@ template <typename T> void testRelay() {
       relay<<<1, Threads>>>(In, Out, Pattern, Active);
       synchronise();
       for (int N = 0; N < Threads; ++N)
-        expect(!memcmp(&Out[place(N, Pattern)], N % Active ? &Zero : &In[N], sizeof(T)),
+        expect(!memcmp(&Out[place(N, Pattern)], N % Active ? &Zero : &In[N],
+                       sizeof(T)),
                __PRETTY_FUNCTION__, N);
     }
 }
@@ -116,10 +121,11 @@ void testAtomics(U32 Blocks, bool InLds) {
     Bits ^= N * N;
     expect(Tickets[N] == 1, "every ticket is drawn once", N);
   }
-  expect(C->Sum == Count * (Count - 1) / 2 && C->Most == 99 && C->Bits == Bits &&
-             C->Wrapped == Count % 10 && C->Swapped == 3 * Count &&
-             C->Least == 51 - I32(Count) && C->Real == Count / 2 &&
-             C->Wide == Count * 0xffffffffull && C->Precise == Count / 4,
+  expect(C->Sum == Count * (Count - 1) / 2 && C->Most == 99 &&
+             C->Bits == Bits && C->Wrapped == Count % 10 &&
+             C->Swapped == 3 * Count && C->Least == 51 - I32(Count) &&
+             C->Real == Count / 2.0 && C->Wide == Count * 0xffffffffull &&
+             C->Precise == Count / 4.0,
          "atomics", InLds);
 }
 

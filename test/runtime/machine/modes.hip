@@ -5,7 +5,9 @@
 #include "Inputs/harness.h"
 #include <cfenv>
 
-float flush(float X) { return std::fabs(X) < 0x1p-126f ? std::copysign(0.f, X) : X; }
+float flush(float X) {
+  return std::fabs(X) < 0x1p-126f ? std::copysign(0.f, X) : X;
+}
 
 /// \p Mode is the hardware's: 1 upward, 2 downward, 3 toward zero.
 __device__ double roundedSum(double A, double B, U32 Mode) {
@@ -28,10 +30,10 @@ __attribute__((noinline)) double hostSum(double A, double B, int Mode) {
 
 int main() {
   EQUAL(float, A + B, flush(flush(A) + flush(B)));
-  EQUAL(float, A * B, flush(flush(A) * flush(B)));
+  EQUAL(float, A *B, flush(flush(A) * flush(B)));
   EQUAL(float, A < B, flush(A) < flush(B));
   EQUAL(float, A / B, flush(flush(A) / flush(B)));
-  SAME(double, A * B);
+  SAME(double, A *B);
   EQUAL(double, roundedSum(A, B, 1) * C, hostSum(A, B, FE_UPWARD) * C);
   EQUAL(double, roundedSum(A, B, 2), hostSum(A, B, FE_DOWNWARD));
   EQUAL(double, roundedSum(A, B, 3), hostSum(A, B, FE_TOWARDZERO));

@@ -1,5 +1,5 @@
-// Waves and blocks that wait for one another all get to run, and those that have
-// ended leave nothing behind.
+// Waves and blocks that wait for one another all get to run, and those that
+// have ended leave nothing behind.
 // RUN: %hip -O2 && %run-each
 // RUN: wavecc-run --threads=1 %t > %t.first
 // RUN: wavecc-run --threads=1 %t | diff - %t.first
@@ -94,8 +94,9 @@ int main() {
   for (int N = 0; N < Size; ++N)
     Values[N] = N;
   int Rounds = 3;
-  void *Arguments[] = {&Values, &Rounds};
-  expect(hipLaunchCooperativeKernel(rotate, Blocks, 128, Arguments, 0, nullptr) == hipSuccess,
+  void *Arguments[] = {static_cast<void *>(&Values), &Rounds};
+  expect(hipLaunchCooperativeKernel(rotate, Blocks, 128, Arguments, 0,
+                                    nullptr) == hipSuccess,
          "a cooperative launch");
   synchronise();
   for (int N = 0; N < Size; ++N)

@@ -8,7 +8,8 @@ int main() {
   if (hipMalloc(&Device, sizeof Host) != hipSuccess)
     return 1;
   answer<<<1, 1>>>(Device);
-  if (hipMemcpy(&Host, Device, sizeof Host, hipMemcpyDeviceToHost) != hipSuccess)
+  if (hipMemcpy(&Host, Device, sizeof Host, hipMemcpyDeviceToHost) !=
+      hipSuccess)
     return 1;
   printf("answer %d\n", Host);
 }
