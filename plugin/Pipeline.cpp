@@ -153,6 +153,7 @@ const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
      [](FunctionPassManager &Passes) {
        Passes.addPass(FunctionStep(unshieldIndices));
        Passes.addPass(FunctionStep(repairWideProducts));
+       Passes.addPass(FunctionStep(repairInsertions));
        Passes.addPass(Bases());
        Passes.addPass(Sink());
        Passes.addPass(Indices());
@@ -178,9 +179,9 @@ static bool addByName(StringRef Name, ModulePassManager &Passes,
     Passes.addPass(ModuleStep(cloneHelpers));
 
   bool IsKnown = false;
-  for (auto Make : {Restrict, Choices, Aggregates, Spaces, FlatReport, Chains, Offsets,
-                    Guards, Unroll, Atomics, Shuffles, Cluster, Division,
-                    GlobalIds, Bases, Sink, Indices})
+  for (auto Make : {Restrict, Choices, Aggregates, Spaces, FlatReport, Chains,
+                    Offsets, Guards, Unroll, Atomics, Shuffles, Cluster,
+                    Division, GlobalIds, Bases, Sink, Indices})
     if (Name == Make().Control->RemarkName) {
       add(Passes, Make());
       IsKnown = true;
