@@ -1,5 +1,4 @@
-//===- Uniformity.h - Where LLVM's notion of uniform is too weak
-//-----------===//
+//===- Uniformity.h - Where LLVM's notion of uniform is too weak ----------===//
 
 #ifndef WAVECC_PLUGIN_ANALYSIS_UNIFORMITY_H
 #define WAVECC_PLUGIN_ANALYSIS_UNIFORMITY_H

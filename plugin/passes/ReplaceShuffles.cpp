@@ -1,8 +1,6 @@
 //===- ReplaceShuffles.cpp - Use fixed moves for constant shuffles --------===//
 //
-//   v += __shfl_xor(v, 1);     // five instructions for an address,
-//   ds_bpermute,
-//                              // a wait, and the sum
+//   v += __shfl_xor(v, 1);     // an address, ds_bpermute, a wait, the sum
 // becomes
 //   v_add_f32_dpp v, v, v quad_perm:[1,0,3,2] bound_ctrl:1
 //

@@ -1,6 +1,6 @@
 //===- SplitChoices.cpp - Choose between values, and not their addresses --===//
 //
-//   float4 x = i < n ? a[i] : zero;      // a flat load from a select of pointers
+//   float4 x = i < n ? a[i] : zero;      // a flat load from either address
 // becomes
 //   if (i < n) x = a[i]; else x = zero;
 //
