@@ -58,7 +58,8 @@ scaledIndexOf(GetElementPtrInst &GEP) {
 static bool pays(unsigned Addresses, uint64_t Size, const Processor &Gpu) {
   // Under gfx9's limit of one scalar operand, the base is often copied first.
   if (Gpu.HasWideAdd)
-    return Work{2.0 * Addresses, 0}.weight() <= Work{2.0 + Addresses, 0}.weight();
+    return Work{2.0 * Addresses, 0}.weight() <=
+           Work{2.0 + Addresses, 0}.weight();
   // With fast doubles, both take one pass. Elsewhere they take four and two.
   double Product = Gpu.HasFastDoubles ? 1 : 4,
          Shift = Gpu.HasFastDoubles ? 1 : 2;

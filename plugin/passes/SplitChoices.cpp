@@ -38,7 +38,9 @@ static std::optional<ChosenRead> asChosenRead(Instruction &I) {
   int64_t Offset = 0;
   auto *Choice = dyn_cast<SelectInst>(
       GetPointerBaseWithConstantOffset(Source, Offset, I.getDataLayout()));
-  auto IsLocal = [](Value *V) { return isa<AllocaInst>(getUnderlyingObject(V)); };
+  auto IsLocal = [](Value *V) {
+    return isa<AllocaInst>(getUnderlyingObject(V));
+  };
   if (!Choice || !isFlatPointer(Choice) || !isFlatPointer(Source) ||
       IsLocal(Choice->getTrueValue()) == IsLocal(Choice->getFalseValue()))
     return std::nullopt;
