@@ -276,6 +276,20 @@ static SmallVector<Family, 0> findFamilies(Function &F, AddressParts &Parts,
   return SmallVector<Family, 0>(make_second_range(Families));
 }
 
+/// Whether several places are each read and then written. With scalar bases,
+/// the scheduler no longer issues those loads together.
+static bool updatesInBatch(const Family &Members) {
+  SmallPtrSet<const AddressPart *, 8> Loaded;
+  unsigned Updates = 0;
+  for (auto [Pointer, Address] : Members.Accesses) {
+    if (isa<LoadInst>(Pointer->getUser()))
+      Loaded.insert(Address);
+    else
+      Updates += Loaded.erase(Address);
+  }
+  return Updates > 2;
+}
+
 static unsigned countLongLivedBases(const Family &Members) {
   return count_if(Members.Parts, [](AddressPart *Part) {
     auto *I = cast<Instruction>(Part->Whole);
@@ -301,7 +315,8 @@ bool wavecc::useScalarBases(Function &F, FunctionAnalysisManager &FAM) {
   unsigned LongLived = 0;
   erase_if(Families, [&](const Family &Members) {
     unsigned More = countLongLivedBases(Members);
-    if (LongLived + More > MaxLongLivedBases || !pays(Members, Gpu, Loops))
+    if (LongLived + More > MaxLongLivedBases || updatesInBatch(Members) ||
+        !pays(Members, Gpu, Loops))
       return true;
     LongLived += More;
     return false;

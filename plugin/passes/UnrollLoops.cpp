@@ -61,9 +61,10 @@ static Body measure(const Loop &L, const UniformityInfo &Uniformity) {
   return B;
 }
 
-/// The user's pragmas win, and so do LLVM's own marks on what it has unrolled.
+/// The user's pragmas win, and so do LLVM's own marks on what it has widened.
 static bool isLeftToUs(const Loop &L) {
   return L.isInnermost() && hasUnrollTransformation(&L) == TM_Unspecified &&
+         !getBooleanLoopAttribute(&L, "llvm.loop.isvectorized") &&
          !getBooleanLoopAttribute(&L, "llvm.loop.unroll.runtime.disable");
 }
 

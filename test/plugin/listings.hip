@@ -32,6 +32,17 @@ extern "C" __global__ void gridStride(float *Data) {
     Data[blockIdx.x * blockDim.x + threadIdx.x + K * Stride] += 1;
 }
 
+// CHECK-LABEL: blockStride:
+// CHECK: global_load
+// CHECK-NOT: vmcnt
+// CHECK: global_load
+// CHECK-NOT: vmcnt
+// CHECK: global_load
+extern "C" __global__ void blockStride(float *Data) {
+  for (int K = 0; K < 8; ++K)
+    Data[int(threadIdx.x) + K * int(blockDim.x)] *= 3;
+}
+
 // CHECK-LABEL: rareUses:
 // CHECK-NOT: v_rcp
 // CHECK: s_cbranch_exec
