@@ -38,12 +38,6 @@ unsigned wavecc::vectorCostOf(const Instruction &I) {
              : 1;
 }
 
-Work wavecc::workOf(const Instruction &I, const UniformityInfo &Uniformity) {
-  double Count = vectorCostOf(I);
-  bool IsScalar = Uniformity.isUniform(&I) && !I.getType()->isFPOrFPVectorTy();
-  return IsScalar ? Work{0, Count} : Work{Count, 0};
-}
-
 double wavecc::timesRun(const BasicBlock &Block, const LoopInfo &Loops) {
   return std::pow(AssumedTripCount, Loops.getLoopDepth(&Block));
 }

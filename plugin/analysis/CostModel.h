@@ -37,9 +37,6 @@ inline constexpr unsigned RegistersBeforeSpills = 96;
 /// A load counts for the wait that it causes.
 unsigned vectorCostOf(const llvm::Instruction &I);
 
-/// What I becomes, on the scalar unit where that can compute it.
-Work workOf(const llvm::Instruction &I, const llvm::UniformityInfo &Uniformity);
-
 /// How often a block runs for each time that its function does, as a guess.
 double timesRun(const llvm::BasicBlock &Block, const llvm::LoopInfo &Loops);
 

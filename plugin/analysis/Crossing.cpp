@@ -16,8 +16,7 @@ Crossing::Crossing(BasicBlock &Target, bool AtEnd)
       Reached(AtEnd ? Target.getTerminator() : &Target.front()) {}
 
 bool Crossing::pass(Instruction &I) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  MetBarrier = ordersMemory(I) || (Call && Call->isConvergent());
+  MetBarrier = ordersMemory(I) || isConvergent(I);
   if (I.mayWriteToMemory())
     Writers.push_back(&I);
   Failed = MetBarrier || ++Length > MaxLength || Writers.size() > MaxWriters;

@@ -51,6 +51,12 @@ inline bool isRealCall(const llvm::Instruction &I) {
   return llvm::isa<llvm::CallBase>(I) && !llvm::isa<llvm::IntrinsicInst>(I);
 }
 
+/// Whether I's result or effect depends on which lanes execute it together.
+inline bool isConvergent(const llvm::Instruction &I) {
+  const auto *Call = llvm::dyn_cast<llvm::CallBase>(&I);
+  return Call && Call->isConvergent();
+}
+
 /// Whether other threads, or the world outside, may depend on which accesses
 /// come before I and which after: barriers, fences, atomics, volatile
 /// accesses, and calls that might hold one.

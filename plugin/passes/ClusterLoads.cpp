@@ -71,8 +71,7 @@ bool Clusterer::gatherAddress(Value *V, Instruction &Above,
   if (!I || Places.lookup(I) < Places.lookup(&Above) || Parts.contains(I))
     return true;
   if (I->mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(I) ||
-      Places.lookup(I) - Places.lookup(&Above) > 4096 ||
-      (isa<CallBase>(I) && cast<CallBase>(I)->isConvergent()))
+      Places.lookup(I) - Places.lookup(&Above) > 4096 || isConvergent(*I))
     return false;
   for (Value *Operand : I->operands())
     if (!gatherAddress(Operand, Above, Parts))

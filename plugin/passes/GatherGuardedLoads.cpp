@@ -91,9 +91,8 @@ bool Chain::isKnownEarly(Value *V, unsigned Depth) const {
 /// Whether a copy may run in fewer lanes than the block, at another time.
 static bool canCopy(const BasicBlock &Block) {
   return none_of(Block, [](const Instruction &I) {
-    const auto *Call = dyn_cast<CallBase>(&I);
     return isa<AllocaInst>(I) || isRealCall(I) || ordersMemory(I) ||
-           (Call && Call->isConvergent());
+           isConvergent(I);
   });
 }
 

@@ -50,9 +50,7 @@ static Body measure(const Loop &L, const UniformityInfo &Uniformity) {
   Body B;
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block) {
-      const auto *Call = dyn_cast<CallBase>(&I);
-      B.OrdersLanes |=
-          ordersMemory(I) || isRealCall(I) || (Call && Call->isConvergent());
+      B.OrdersLanes |= ordersMemory(I) || isRealCall(I) || isConvergent(I);
       B.Size += isa<LoadInst>(I) ? 1 : vectorCostOf(I);
       B.Loads |= isa<LoadInst>(I);
       if (isa<LoadInst>(I) && Uniformity.isDivergent(&I))
