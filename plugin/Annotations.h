@@ -14,6 +14,19 @@ inline constexpr llvm::StringLiteral OffAnnotation = "wavecc.off";
 /// "OFFSET:NAME" with the member's offset in bytes.
 inline constexpr llvm::StringLiteral RestrictAnnotation = "wavecc.restrict:";
 
+/// On a kernel's definition, once for each distinct launch of it in the
+/// translation unit, likeliest first. Followed by "X,Y,Z" for the block, with 0
+/// for a side that is not known, and by ";INDEX=VALUE" for each integer
+/// argument that is a constant. These are hints, which the host tests.
+inline constexpr llvm::StringLiteral LaunchAnnotation = "wavecc.launch:";
+
+/// On a kernel that the translation unit uses other than by launching it.
+inline constexpr llvm::StringLiteral AddressTakenAnnotation =
+    "wavecc.address-taken";
+
+/// On each launched kernel under -fgpu-rdc.
+inline constexpr llvm::StringLiteral RelocatableAnnotation = "wavecc.rdc";
+
 } // namespace wavecc
 
 #endif // WAVECC_PLUGIN_ANNOTATIONS_H

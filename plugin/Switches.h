@@ -37,6 +37,7 @@ inline constexpr Switch ShufflesSwitch{"wavecc-shuffles"};
 inline constexpr Switch DivisionSwitch{"wavecc-division"};
 inline constexpr Switch IdiomsSwitch{"wavecc-idioms"};
 inline constexpr Switch AtomicsSwitch{"wavecc-atomics"};
+inline constexpr Switch LaunchSwitch{"wavecc-launch"};
 
 /// Keeps every pass away from a function. Its value is CalledWhileOff where
 /// the function is not marked itself, but a marked one calls it.

@@ -1,8 +1,8 @@
-//===- MarkFunctions.cpp - Record which passes each function refuses ------===//
+//===- MarkFunctions.cpp - Record what the frontend said of functions -----===//
 //
-// Turns the annotation of [[wavecc::off]] into a function attribute, on the
-// function and on all it calls. Left in place, the annotation would count as
-// taking the function's address.
+// Turns the frontend's annotations of functions into attributes, and spreads
+// that of [[wavecc::off]] to all that the function calls. Left in place, an
+// annotation would count as taking the function's address.
 //===----------------------------------------------------------------------===//
 
 #include "plugin/Annotations.h"
@@ -16,10 +16,25 @@
 using namespace llvm;
 using namespace wavecc;
 
-static SmallVector<Function *> takeOffAnnotations(Module &M) {
+/// Returns whether the annotation is wavecc's.
+static bool record(Function &F, StringRef Text) {
+  if (Text == OffAnnotation) {
+    F.addFnAttr(OffAttribute);
+  } else if (Text == AddressTakenAnnotation || Text == RelocatableAnnotation) {
+    F.addFnAttr(Text);
+  } else if (Text.consume_front(LaunchAnnotation)) {
+    StringRef Earlier = F.getFnAttribute(LaunchesAttribute).getValueAsString();
+    F.addFnAttr(LaunchesAttribute, (Earlier + " " + Text).str());
+  } else {
+    return false;
+  }
+  return true;
+}
+
+static void takeAnnotations(Module &M) {
   GlobalVariable *Table = M.getNamedGlobal("llvm.global.annotations");
   if (!Table || !Table->hasInitializer())
-    return {};
+    return;
   SmallVector<Function *> Marked;
   SmallVector<Constant *> Others;
   for (Value *Entry : Table->getInitializer()->operands()) {
@@ -27,7 +42,7 @@ static SmallVector<Function *> takeOffAnnotations(Module &M) {
     auto *F = dyn_cast<Function>(Fields->getOperand(0)->stripPointerCasts());
     StringRef Text;
     if (F && getConstantStringInfo(Fields->getOperand(1), Text) &&
-        Text == OffAnnotation)
+        record(*F, Text))
       Marked.push_back(F);
     else
       Others.push_back(Fields);
@@ -37,18 +52,18 @@ static SmallVector<Function *> takeOffAnnotations(Module &M) {
   else if (!Marked.empty())
     Table->replaceInitializer(ConstantArray::get(
         ArrayType::get(Others.front()->getType(), Others.size()), Others));
-  return Marked;
+  for (Function *F : Marked)
+    F->removeDeadConstantUsers();
 }
 
 bool wavecc::markFunctions(Module &M) {
-  for (Function &F : M)
+  takeAnnotations(M);
+  SmallVector<Function *> Worklist;
+  for (Function &F : M) {
     if (!F.isDeclaration())
       recordSwitches(F);
-
-  SmallVector<Function *> Worklist = takeOffAnnotations(M);
-  for (Function *F : Worklist) {
-    F->removeDeadConstantUsers();
-    F->addFnAttr(OffAttribute);
+    if (F.hasFnAttribute(OffAttribute))
+      Worklist.push_back(&F);
   }
   while (!Worklist.empty())
     for (Instruction &I : instructions(*Worklist.pop_back_val())) {

@@ -52,6 +52,9 @@ bool combineAtomics(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 /// Lists the members that findRestrictMembers accepted, as "ARG:OFFSET,...".
 inline constexpr llvm::StringLiteral RestrictAttribute = "wavecc-restrict";
 
+/// Lists what follows each LaunchAnnotation of a kernel, with blanks between.
+inline constexpr llvm::StringLiteral LaunchesAttribute = "wavecc-launches";
+
 } // namespace wavecc
 
 #endif // WAVECC_PLUGIN_PASSES_PASSES_H
