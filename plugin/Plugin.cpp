@@ -1,6 +1,7 @@
 //===- Plugin.cpp - The entry point that clang, lld and opt call ----------===//
 
 #include "plugin/Pipeline.h"
+#include "plugin/host/Launches.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Plugins/PassPlugin.h"
@@ -13,5 +14,8 @@ static const char BuiltForLLVM[] = LLVM_VERSION_STRING;
 extern "C" [[gnu::visibility("default")]] llvm::PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "wavecc", LLVM_VERSION_STRING,
-          wavecc::extendOptimiser};
+          [](llvm::PassBuilder &Builder) {
+            wavecc::extendOptimiser(Builder);
+            wavecc::extendHostOptimiser(Builder);
+          }};
 }

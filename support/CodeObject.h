@@ -68,6 +68,18 @@ inline llvm::StringRef stableSymbolName(llvm::StringRef Symbol) {
   return Symbol.split(".static.").first.split(".intern.").first;
 }
 
+/// A specialised clone is called ORIGINAL.wavecc.VARIANT[.SUFFIX].
+inline constexpr llvm::StringLiteral CloneInfix = ".wavecc.";
+
+inline llvm::StringRef originalOf(llvm::StringRef Kernel) {
+  return Kernel.split(CloneInfix).first;
+}
+
+/// Empty for an original.
+inline llvm::StringRef variantOf(llvm::StringRef Kernel) {
+  return Kernel.split(CloneInfix).second.split('.').first;
+}
+
 /// Whether \p Data starts like an AMDGPU ELF file.
 bool isCodeObject(llvm::StringRef Data);
 

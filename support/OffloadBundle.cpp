@@ -23,14 +23,16 @@ Error malformed(const Twine &Cause) {
 }
 
 /// An entry is named KIND-amdgcn-amd-amdhsa-[ENVIRONMENT]-TARGETID.
-void addIfAmdgpu(OffloadBundle &Bundle, StringRef Name, StringRef Contents) {
+bool addIfAmdgpu(OffloadBundle &Bundle, StringRef Name, StringRef Contents) {
   size_t Processor = Name.find("-gfx");
-  if (Name.contains("-amdgcn-") && Processor != StringRef::npos)
-    Bundle.push_back({Name.substr(Processor + 1).str(), Contents.str()});
+  if (!Name.contains("-amdgcn-") || Processor == StringRef::npos)
+    return false;
+  Bundle.push_back({Name.substr(Processor + 1).str(), Contents.str()});
+  return true;
 }
 
 /// Reads the bundle that \p Data starts with, and drops it from \p Data.
-Expected<OffloadBundle> consumePlain(StringRef &Data) {
+Expected<OffloadBundle> consumePlain(StringRef &Data, bool *HasOtherDevices) {
   if (!Data.starts_with(PlainMagic))
     return malformed("it does not start with " + PlainMagic);
   DataExtractor Reader(Data, /*IsLittleEndian=*/true, 8);
@@ -45,7 +47,9 @@ Expected<OffloadBundle> consumePlain(StringRef &Data) {
       break;
     if (Offset > Data.size() || Size > Data.size() - Offset)
       return malformed("entry '" + Name + "' is cut short");
-    addIfAmdgpu(Bundle, Name, Data.substr(Offset, Size));
+    if (!addIfAmdgpu(Bundle, Name, Data.substr(Offset, Size)) &&
+        HasOtherDevices && !Name.starts_with("host-"))
+      *HasOtherDevices = true;
     End = std::max(End, Offset + Size);
   }
   if (Error Cause = At.takeError())
@@ -54,7 +58,8 @@ Expected<OffloadBundle> consumePlain(StringRef &Data) {
   return Bundle;
 }
 
-Expected<OffloadBundle> consumeCompressed(StringRef &Data) {
+Expected<OffloadBundle> consumeCompressed(StringRef &Data,
+                                          bool *HasOtherDevices) {
   DataExtractor Reader(Data, /*IsLittleEndian=*/true, 8);
   DataExtractor::Cursor At(CompressedMagic.size());
   unsigned Version = Reader.getU16(At);
@@ -84,12 +89,14 @@ Expected<OffloadBundle> consumeCompressed(StringRef &Data) {
     return malformed(toString(std::move(Cause)));
   Data = Data.drop_front(TotalSize);
   StringRef Unpacked = toStringRef(Plain);
-  return consumePlain(Unpacked);
+  return consumePlain(Unpacked, HasOtherDevices);
 }
 
-Expected<OffloadBundle> consumeBundle(StringRef &Data) {
-  return Data.starts_with(CompressedMagic) ? consumeCompressed(Data)
-                                           : consumePlain(Data);
+Expected<OffloadBundle> consumeBundle(StringRef &Data,
+                                      bool *HasOtherDevices = nullptr) {
+  return Data.starts_with(CompressedMagic)
+             ? consumeCompressed(Data, HasOtherDevices)
+             : consumePlain(Data, HasOtherDevices);
 }
 
 /// The linker joins the bundles of all objects, with zeros between them.
@@ -121,8 +128,9 @@ bool isOffloadBundle(StringRef Data) {
   return Data.starts_with(CompressedMagic) || Data.starts_with(PlainMagic);
 }
 
-Expected<OffloadBundle> readOffloadBundle(StringRef Data) {
-  return consumeBundle(Data);
+Expected<OffloadBundle> readOffloadBundle(StringRef Data,
+                                          bool *HasOtherDevices) {
+  return consumeBundle(Data, HasOtherDevices);
 }
 
 Expected<std::vector<OffloadBundle>> findOffloadBundles(StringRef File) {

@@ -27,8 +27,10 @@ using OffloadBundle = std::vector<BundleEntry>;
 bool isOffloadBundle(llvm::StringRef Data);
 
 /// Reads the plain or compressed bundle at the start of \p Data, and no byte
-/// past its end.
-llvm::Expected<OffloadBundle> readOffloadBundle(llvm::StringRef Data);
+/// past its end. Sets \p HasOtherDevices if it leaves out an entry for a
+/// device, such as SPIR-V.
+llvm::Expected<OffloadBundle>
+readOffloadBundle(llvm::StringRef Data, bool *HasOtherDevices = nullptr);
 
 /// Every bundle in the contents of a file: a bundle as --genco writes it, or a
 /// host object, executable or shared library. Other files hold none.

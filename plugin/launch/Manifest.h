@@ -6,6 +6,7 @@
 #include "plugin/launch/Guard.h"
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
 
 #include <string>
 
@@ -28,6 +29,16 @@ struct CloneRecord {
 /// Tells the host compile of a device module's clones. Of those whose guards
 /// hold, the host launches the first.
 void publishClones(llvm::Module &Device, llvm::ArrayRef<CloneRecord> Clones);
+
+/// The clones of one unit on one target.
+using Manifest = std::vector<CloneRecord>;
+
+/// Empty if the manifest is absent, damaged or another release's.
+Manifest manifestOfCodeObject(llvm::StringRef CodeObject);
+
+/// With -fgpu-rdc: what the device compiles of this unit left in the driver's
+/// folder, for each target. Empty unless every target left something.
+std::vector<Manifest> manifestsFromDriver(const llvm::Module &Host);
 
 } // namespace wavecc
 

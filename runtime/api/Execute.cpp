@@ -102,7 +102,7 @@ sim::MachineOptions machineOptions() {
 void count(const loader::Kernel &Kernel, const sim::Launch &Launch,
            const sim::Counters &Executed) {
   device().Statistics->add(
-      device().target().Name, Kernel.originalName(), Kernel.variant(),
+      device().target().Name, Kernel.originalName(), variantOf(Kernel.Name),
       {.Launches = 1,
        .Executed = Executed,
        .Vgprs = Kernel.Vgprs,

@@ -183,13 +183,9 @@ hipError_t hipGetFuncBySymbol(hipFunction_t *Out, const void *Stub) {
   return Code ? result(Code) : answer(Out, global<FunctionTable>().add(Found));
 }
 
-const char *hipKernelNameRefByPtr(const void *Handle, hipStream_t) {
-  KernelRef Found;
-  return findKernel(Handle, Found) ? nullptr : Found->Name.c_str();
-}
-
 const char *hipKernelNameRef(hipFunction_t Function) {
-  return hipKernelNameRefByPtr(Function, nullptr);
+  KernelRef Found;
+  return findKernel(Function, Found) ? nullptr : Found->Name.c_str();
 }
 
 } // extern "C"

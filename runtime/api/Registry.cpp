@@ -209,6 +209,16 @@ void __hipRegisterSurface() {}
 
 extern "C" {
 
+/// It loads nothing, so it may be called while kernels are being registered.
+const char *hipKernelNameRefByPtr(const void *Handle, hipStream_t) {
+  Registry &All = global<Registry>();
+  std::lock_guard Guard(All.Lock);
+  auto Found = All.Kernels.find(Handle);
+  return Found == All.Kernels.end() || Found->second.Owner->Retired
+             ? nullptr
+             : Found->second.Name.c_str();
+}
+
 hipError_t hipGetSymbolAddress(void **Address, const void *Symbol) {
   llvm::MutableArrayRef<uint8_t> Bytes;
   hipError_t Code = findVariable(Symbol, Bytes);

@@ -19,17 +19,8 @@ struct Kernel : KernelMetadata {
   const Module *Parent = nullptr;
   const void *Descriptor = nullptr;
 
-  /// A specialised clone is called ORIGINAL.wavecc.VARIANT[.SUFFIX].
   llvm::StringRef originalName() const {
-    return stableSymbolName(splitName().first);
-  }
-  llvm::StringRef variant() const {
-    return splitName().second.split('.').first;
-  }
-
-private:
-  std::pair<llvm::StringRef, llvm::StringRef> splitName() const {
-    return llvm::StringRef(Name).split(".wavecc.");
+    return stableSymbolName(originalOf(Name));
   }
 };
 
