@@ -15,13 +15,17 @@ using namespace wavecc;
 
 namespace {
 struct ModuleStep : PassInfoMixin<ModuleStep> {
-  bool (*Transform)(Module &);
+  std::function<bool(Module &, FunctionAnalysisManager &)> Transform;
 
-  explicit ModuleStep(bool (*Transform)(Module &)) : Transform(Transform) {}
+  explicit ModuleStep(bool (*Transform)(Module &, FunctionAnalysisManager &))
+      : Transform(Transform) {}
+  explicit ModuleStep(bool (*Plain)(Module &))
+      : Transform([Plain](Module &M, auto &) { return Plain(M); }) {}
   static bool isRequired() { return true; }
 
-  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    return M.getTargetTriple().isAMDGCN() && Transform(M)
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
+    auto &Proxy = MAM.getResult<FunctionAnalysisManagerModuleProxy>(M);
+    return M.getTargetTriple().isAMDGCN() && Transform(M, Proxy.getManager())
                ? PreservedAnalyses::none()
                : PreservedAnalyses::all();
   }
@@ -44,6 +48,11 @@ struct FunctionStep : PassInfoMixin<FunctionStep> {
     CleanUp.addPass(EarlyCSEPass());
     CleanUp.addPass(InstCombinePass());
     CleanUp.addPass(ADCEPass());
+    return std::move(*this);
+  }
+
+  FunctionStep &&then(FunctionPassManager Passes) && {
+    CleanUp = std::move(Passes);
     return std::move(*this);
   }
 
@@ -84,6 +93,10 @@ static constexpr auto GlobalIds = step<markGlobalIds, BasesSwitch>;
 static constexpr auto Bases = step<useScalarBases, BasesSwitch>;
 static constexpr auto Sink = step<sinkToUses, SinkSwitch>;
 static constexpr auto Indices = step<fuseIndices, IndicesSwitch>;
+static constexpr auto Ids = step<limitIds, LaunchSwitch>;
+static constexpr auto Shape = step<foldBlockShape, LaunchSwitch>;
+static constexpr auto WaveValues = step<shareWaveValues, LaunchSwitch>;
+static constexpr auto FullWaves = step<foldFullWaves, LaunchSwitch>;
 
 /// Before anything else, at every level.
 static void addAtStart(ModulePassManager &Passes) {
@@ -112,6 +125,14 @@ static void addAfterInlining(ModulePassManager &Passes) {
   add(Passes, Restrict());
 }
 
+/// Straight after those. What has learnt its shape is simplified all over
+/// again.
+static void addClones(ModulePassManager &Passes, FunctionPassManager Simplify) {
+  Passes.addPass(ModuleStep(cloneKernels));
+  add(Passes, Ids());
+  add(Passes, Shape().then(std::move(Simplify)));
+}
+
 /// After unrolling and the last SROA, which leave only the hard objects.
 static void addAtEnd(ModulePassManager &Passes) {
   add(Passes, FunctionStep(repairTagTests));
@@ -120,6 +141,9 @@ static void addAtEnd(ModulePassManager &Passes) {
   add(Passes, Spaces().thenCleanUp());
   add(Passes, FlatReport());
   add(Passes, Guards().thenCleanUp());
+  add(Passes, FunctionStep(unshieldApproximations).thenCleanUp());
+  Passes.addPass(ModuleStep(finishClones));
+  add(Passes, WaveValues());
   add(Passes, Unroll().thenCleanUp());
   add(Passes, Atomics());
 }
@@ -131,6 +155,7 @@ const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
      [](FunctionPassManager &Passes) {
        Passes.addPass(FunctionStep(repairLdsScopes));
        Passes.addPass(Shuffles());
+       Passes.addPass(FullWaves());
        Passes.addPass(Offsets());
        Passes.addPass(Cluster());
        // After the passes that use the ranges of quotients and remainders.
@@ -179,9 +204,11 @@ static bool addByName(StringRef Name, ModulePassManager &Passes,
     Passes.addPass(ModuleStep(cloneHelpers));
 
   bool IsKnown = false;
-  for (auto Make : {Restrict, Choices, Aggregates, Spaces, FlatReport, Chains,
-                    Offsets, Guards, Unroll, Atomics, Shuffles, Cluster,
-                    Division, GlobalIds, Bases, Sink, Indices})
+  for (auto Make :
+       {Restrict, Choices,    Aggregates, Spaces,  FlatReport, Chains,
+        Offsets,  Guards,     Unroll,     Atomics, Shuffles,   Cluster,
+        Division, GlobalIds,  Bases,      Sink,    Indices,    Ids,
+        Shape,    WaveValues, FullWaves})
     if (Name == Make().Control->RemarkName) {
       add(Passes, Make());
       IsKnown = true;
@@ -208,6 +235,12 @@ void wavecc::extendOptimiser(PassBuilder &Builder) {
     Passes.addPass(FunctionStep(decideClearCopies));
   });
   Builder.registerOptimizerEarlyEPCallback(WhenOptimising(addAfterInlining));
+  Builder.registerOptimizerEarlyEPCallback(
+      [&Builder](ModulePassManager &Passes, OptimizationLevel Level, auto) {
+        if (Level.getSpeedupLevel() >= 2)
+          addClones(Passes, Builder.buildFunctionSimplificationPipeline(
+                                Level, ThinOrFullLTOPhase::None));
+      });
   Builder.registerOptimizerLastEPCallback(WhenOptimising(addAtEnd));
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       WhenOptimising(addAfterInlining));

@@ -31,6 +31,10 @@ bool Switch::isOnFor(const Function &F) const {
          !isListed(F.getFnAttribute(DisableOption).getValueAsString(), Name);
 }
 
+bool wavecc::isClone(const Function &F) {
+  return F.hasFnAttribute(CloneAttribute);
+}
+
 void wavecc::recordSwitches(Function &F) {
   if (!Disabled.empty())
     F.addFnAttr(DisableOption, join(Disabled, ","));
@@ -46,7 +50,14 @@ static DebugLoc placeOf(const Instruction &At) {
   return Place;
 }
 
+/// What a pass says of a clone, it has mostly said of the original.
+static bool isEcho(const Switch &Pass, const Instruction &At) {
+  return &Pass != &LaunchSwitch && isClone(*At.getFunction());
+}
+
 void Switch::reportDone(const Instruction &At, const Twine &Text) const {
+  if (isEcho(*this, At))
+    return;
   OptimizationRemarkEmitter(At.getFunction()).emit([&] {
     return OptimizationRemark(RemarkName, "Done", placeOf(At), At.getParent())
            << Text.str();
@@ -54,6 +65,8 @@ void Switch::reportDone(const Instruction &At, const Twine &Text) const {
 }
 
 void Switch::reportMissed(const Instruction &At, const Twine &Text) const {
+  if (isEcho(*this, At))
+    return;
   OptimizationRemarkEmitter(At.getFunction()).emit([&] {
     return OptimizationRemarkMissed(RemarkName, "Missed", placeOf(At),
                                     At.getParent())

@@ -44,6 +44,10 @@ inline constexpr Switch LaunchSwitch{"wavecc-launch"};
 inline constexpr llvm::StringLiteral OffAttribute = "wavecc-off";
 inline constexpr llvm::StringLiteral CalledWhileOff = "callee";
 
+/// On a kernel's clone, with the kernel's name.
+inline constexpr llvm::StringLiteral CloneAttribute = "wavecc-clone";
+bool isClone(const llvm::Function &F);
+
 /// Writes the passes that the command line switched off into the function, so
 /// that they stay off for it in a later device link.
 void recordSwitches(llvm::Function &F);

@@ -6,6 +6,7 @@ llvm::ArrayRef<wavecc::PassName> wavecc::passNames() {
   static constexpr PassName Names[] = {
       {"idioms", "replace the slow memcpy, memset and __byte_perm of HIP"},
       {"restrict", "honour __restrict__ on members of kernel arguments"},
+      {"launch", "clone kernels for the way that they are launched"},
       {"aggregates", "keep local structs and arrays in registers"},
       {"address-spaces", "turn flat accesses into LDS, global or scratch ones"},
       {"guarded-loads", "skip the bounds checks that a whole wave passes"},

@@ -1,6 +1,7 @@
 //===- LaneValues.cpp - Integers that depend on the lane's number alone ---===//
 
 #include "plugin/analysis/LaneValues.h"
+#include "plugin/analysis/LaunchValues.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -29,28 +30,39 @@ static Constant *countLanesBelow(IntrinsicInst &Call, unsigned Lane,
 }
 
 LaneValues::Row LaneValues::evaluate(Instruction &I, unsigned Depth) {
+  if (std::optional<unsigned> Side = threadIdOf(&I);
+      Side && Shape.hasWholeWaves(Lanes)) {
+    Row Ids;
+    for (unsigned Thread = 0; Thread < Shape.threads(); ++Thread)
+      Ids.push_back(ConstantInt::get(cast<IntegerType>(I.getType()),
+                                     Shape.idOf(Thread, *Side)));
+    return Ids;
+  }
   if (!isa<BinaryOperator, ICmpInst, SelectInst, CastInst, FreezeInst, PHINode,
            MinMaxIntrinsic>(I) &&
       !isLaneCount(I))
     return {};
   auto *Call = dyn_cast<IntrinsicInst>(&I);
   SmallVector<Row, 3> Inputs;
-  for (Value *Operand : Call ? Call->args() : I.operands())
-    if (Inputs.emplace_back(of(Operand, Depth + 1)).empty())
+  size_t Threads = Lanes;
+  for (Value *Operand : Call ? Call->args() : I.operands()) {
+    if (Inputs.emplace_back(inBlock(Operand, Depth + 1)).empty())
       return {};
+    Threads = std::max(Threads, Inputs.back().size());
+  }
   if (isa<PHINode>(I))
     return !Inputs.empty() && all_equal(Inputs) ? Inputs.front() : Row();
 
   Row Results;
-  for (unsigned Lane = 0; Lane < Lanes; ++Lane) {
+  for (unsigned Thread = 0; Thread < Threads; ++Thread) {
     SmallVector<Constant *, 3> Operands;
     for (const Row &Input : Inputs)
-      Operands.push_back(Input[Lane]);
+      Operands.push_back(Input[Thread % Input.size()]);
     if (Call)
       Operands.push_back(Call->getCalledFunction());
     auto *Result = dyn_cast_or_null<ConstantInt>(
         isLaneCount(I)
-            ? countLanesBelow(*Call, Lane, Operands)
+            ? countLanesBelow(*Call, Thread % Lanes, Operands)
             : ConstantFoldInstOperands(&I, Operands, I.getDataLayout()));
     if (!Result)
       return {};
@@ -59,7 +71,7 @@ LaneValues::Row LaneValues::evaluate(Instruction &I, unsigned Depth) {
   return Results;
 }
 
-LaneValues::Row LaneValues::of(Value *V, unsigned Depth) {
+LaneValues::Row LaneValues::inBlock(Value *V, unsigned Depth) {
   if (!V->getType()->isIntegerTy())
     return {};
   if (auto *Number = dyn_cast<ConstantInt>(V))
@@ -70,7 +82,15 @@ LaneValues::Row LaneValues::of(Value *V, unsigned Depth) {
   // The empty entry also ends a cycle of phis.
   if (Known.try_emplace(I).second) {
     Row Results = evaluate(*I, Depth);
+    if (Results.size() > Lanes &&
+        std::equal(Results.begin() + Lanes, Results.end(), Results.begin()))
+      Results.truncate(Lanes);
     Known[I] = std::move(Results);
   }
   return Known.lookup(I);
+}
+
+LaneValues::Row LaneValues::of(Value *V) {
+  Row Values = inBlock(V, 0);
+  return Values.size() == Lanes ? Values : Row();
 }

@@ -3,26 +3,32 @@
 #ifndef WAVECC_PLUGIN_ANALYSIS_LANEVALUES_H
 #define WAVECC_PLUGIN_ANALYSIS_LANEVALUES_H
 
+#include "plugin/analysis/BlockShape.h"
+
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/Constants.h"
 
 namespace wavecc {
 
-/// Runs expressions of constants and of mbcnt, which gives a lane its number
-/// whichever lanes are active, once for each lane.
+/// Runs expressions once for each lane. They may hold constants, mbcnt, which
+/// gives a lane its number whichever lanes are active, and the ids in a block
+/// of whole waves.
 class LaneValues {
 public:
   /// One value for each lane, or none if they are not known.
   using Row = llvm::SmallVector<llvm::ConstantInt *, 0>;
 
-  explicit LaneValues(unsigned Lanes) : Lanes(Lanes) {}
+  LaneValues(unsigned Lanes, BlockShape Shape) : Lanes(Lanes), Shape(Shape) {}
 
-  Row of(llvm::Value *V, unsigned Depth = 0);
+  Row of(llvm::Value *V);
 
 private:
+  /// These give a value for each thread of the block if the waves differ.
+  Row inBlock(llvm::Value *V, unsigned Depth);
   Row evaluate(llvm::Instruction &I, unsigned Depth);
 
   unsigned Lanes;
+  BlockShape Shape;
   llvm::DenseMap<llvm::Value *, Row> Known;
 };
 

@@ -1,4 +1,4 @@
-//===- LaunchValues.cpp - Recognise the sizes of the block and the grid ---===//
+//===- LaunchValues.cpp - Recognise the ids, and the sizes of the launch --===//
 
 #include "plugin/analysis/LaunchValues.h"
 
@@ -46,10 +46,33 @@ std::optional<unsigned> wavecc::blockSideOf(const Value *V) {
   return hiddenFieldOf(V, 12, 16);
 }
 
-bool wavecc::isGridSide(const Value *V) {
-  return hiddenFieldOf(V, 0, 32) &&
-         cast<LoadInst>(V)
-             ->getFunction()
-             ->getFnAttribute("uniform-work-group-size")
-             .getValueAsBool();
+std::optional<unsigned> wavecc::gridSideOf(const Value *V) {
+  std::optional<unsigned> Side = hiddenFieldOf(V, 0, 32);
+  return Side && cast<LoadInst>(V)
+                     ->getFunction()
+                     ->getFnAttribute("uniform-work-group-size")
+                     .getValueAsBool()
+             ? Side
+             : std::nullopt;
+}
+
+static std::optional<unsigned> calleeAmong(const Value *V,
+                                           ArrayRef<Intrinsic::ID> Callees) {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(V))
+    for (auto [Side, Callee] : enumerate(Callees))
+      if (Call->getIntrinsicID() == Callee)
+        return Side;
+  return std::nullopt;
+}
+
+std::optional<unsigned> wavecc::threadIdOf(const Value *V) {
+  return calleeAmong(V, {Intrinsic::amdgcn_workitem_id_x,
+                         Intrinsic::amdgcn_workitem_id_y,
+                         Intrinsic::amdgcn_workitem_id_z});
+}
+
+std::optional<unsigned> wavecc::blockIdOf(const Value *V) {
+  return calleeAmong(V, {Intrinsic::amdgcn_workgroup_id_x,
+                         Intrinsic::amdgcn_workgroup_id_y,
+                         Intrinsic::amdgcn_workgroup_id_z});
 }

@@ -50,7 +50,7 @@ static ConstantRange constantRange(const Value *V, const DataLayout &DL,
   unsigned Bits = V->getType()->getScalarSizeInBits();
   if (blockSideOf(V))
     return {APInt(Bits, 1), APInt(Bits, 1025)};
-  if (isGridSide(V))
+  if (gridSideOf(V))
     return {APInt(Bits, 1), APInt(Bits, 0)};
   ConstantRange Range =
       computeConstantRange(V, /*ForSigned=*/false)
@@ -167,7 +167,7 @@ LinearSum LinearSums::opaque(const Value *V, Request R) {
     bool Fits = widthOf(V) <= 64;
     It->second = {NextId++,
                   Fits ? rangeOf(V, true, DL) : Interval::ofType(64, true),
-                  Fits && (isGridSide(V) || isKnownNonZero(V, DL)), LinearSum(),
+                  Fits && (gridSideOf(V) || isKnownNonZero(V, DL)), LinearSum(),
                   Fits ? V : nullptr};
   }
   LinearSum Result{R.Bits};

@@ -11,23 +11,10 @@
 #include "plugin/passes/Passes.h"
 
 #include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
-
-static constexpr Intrinsic::ID BlockIds[] = {Intrinsic::amdgcn_workgroup_id_x,
-                                             Intrinsic::amdgcn_workgroup_id_y,
-                                             Intrinsic::amdgcn_workgroup_id_z};
-static constexpr Intrinsic::ID ThreadIds[] = {Intrinsic::amdgcn_workitem_id_x,
-                                              Intrinsic::amdgcn_workitem_id_y,
-                                              Intrinsic::amdgcn_workitem_id_z};
-
-static bool calls(const Value *V, Intrinsic::ID Callee) {
-  const auto *Call = dyn_cast<IntrinsicInst>(V);
-  return Call && Call->getIntrinsicID() == Callee;
-}
 
 bool wavecc::markGlobalIds(Function &F, FunctionAnalysisManager &) {
   bool Changed = false;
@@ -37,8 +24,7 @@ bool wavecc::markGlobalIds(Function &F, FunctionAnalysisManager &) {
                            m_Value(Thread))))
       continue;
     std::optional<unsigned> Side = blockSideOf(Size);
-    if (Side && calls(Block, BlockIds[*Side]) &&
-        calls(Thread, ThreadIds[*Side])) {
+    if (Side && blockIdOf(Block) == Side && threadIdOf(Thread) == Side) {
       I.setHasNoUnsignedWrap();
       Changed = true;
     }

@@ -24,11 +24,15 @@ bool twinAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool auditAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool decideClearCopies(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool decideAllCopies(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool unshieldApproximations(llvm::Function &F, llvm::FunctionAnalysisManager &);
+void shieldApproximations(llvm::Function &F);
 
 // These look at each function's switch themselves.
 bool forwardArguments(llvm::Module &M);
 bool cloneHelpers(llvm::Module &M);
 bool replaceIdioms(llvm::Module &M);
+bool cloneKernels(llvm::Module &M, llvm::FunctionAnalysisManager &FAM);
+bool finishClones(llvm::Module &M, llvm::FunctionAnalysisManager &FAM);
 
 // These are called only where their switch is on.
 bool scopeRestrictMembers(llvm::Function &F, llvm::FunctionAnalysisManager &);
@@ -48,12 +52,19 @@ bool sinkToUses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool replaceShuffles(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool rewriteDivisions(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool combineAtomics(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool limitIds(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool foldBlockShape(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool foldFullWaves(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool shareWaveValues(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
 /// Lists the members that findRestrictMembers accepted, as "ARG:OFFSET,...".
 inline constexpr llvm::StringLiteral RestrictAttribute = "wavecc-restrict";
 
 /// Lists what follows each LaunchAnnotation of a kernel, with blanks between.
 inline constexpr llvm::StringLiteral LaunchesAttribute = "wavecc-launches";
+
+/// On a clone that has no guard yet.
+inline constexpr llvm::StringLiteral UnfinishedAttribute = "wavecc-unfinished";
 
 } // namespace wavecc
 

@@ -53,7 +53,7 @@ struct Replacer {
   Processor Gpu;
   const UniformityInfo &Uniformity;
   const LoopInfo &Loops;
-  LaneValues Values{Gpu.Lanes};
+  LaneValues Values{Gpu.Lanes, BlockShape::of(F)};
   /// Applied at the end, since the analyses know only the old instructions.
   SmallVector<std::pair<CallInst *, Value *>> Replacements{};
   SmallVector<WeakTrackingVH> MaybeUnused{};

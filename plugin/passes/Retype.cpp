@@ -54,9 +54,12 @@ bool wavecc::canCallClone(const CallInst &Call) {
       (F->hasFnAttribute(OffAttribute) &&
        F->getFnAttribute(OffAttribute).getValueAsString() != CalledWhileOff))
     return false;
-  unsigned Size = 0;
-  for (const Instruction &I : instructions(*F)) {
-    if (++Size > MaxCloneSize || I.getParent()->hasAddressTaken())
+  return F->getInstructionCount() <= MaxCloneSize && canCopyBody(*F);
+}
+
+bool wavecc::canCopyBody(const Function &F) {
+  for (const Instruction &I : instructions(F)) {
+    if (I.getParent()->hasAddressTaken())
       return false;
     const auto *Inner = dyn_cast<CallBase>(&I);
     if (Inner && (Inner->cannotDuplicate() || Inner->isMustTailCall()))

@@ -11,6 +11,9 @@ namespace wavecc {
 /// a pointer in another space. Alignment and alias metadata stay.
 void setPointerOperand(llvm::Use &Operand, llvm::Value *Pointer);
 
+/// Whether the instructions of F may exist twice.
+bool canCopyBody(const llvm::Function &F);
+
 /// Whether a private copy of the called function can stand in for it.
 bool canCallClone(const llvm::CallInst &Call);
 

@@ -138,6 +138,11 @@ static int64_t biasOf(const AddressPart &Address) {
              : Address.LaneRange.Low;
 }
 
+/// A signed word, whose bias no offset field holds.
+static bool movesBase(const AddressPart &Address) {
+  return biasOf(Address) == INT32_MIN;
+}
+
 void Twins::rewrite(Use &Pointer, AddressPart &Address) {
   IRBuilder<> Builder(cast<Instruction>(Pointer.getUser()));
   Value *Lane = laneOf(Address, Builder);
@@ -145,6 +150,12 @@ void Twins::rewrite(Use &Pointer, AddressPart &Address) {
   if (Bias)
     Lane = Builder.CreateSub(Lane, Builder.getInt32(Lo_32(Bias)));
   Value *Base = scalarOf(Address, Builder);
+  // Only if the back end cannot see the constant does it add it in scalars.
+  if (movesBase(Address))
+    Base = Builder.CreatePtrAdd(
+        Base,
+        Builder.Insert(new BitCastInst(Builder.getInt64(std::exchange(Bias, 0)),
+                                       Builder.getInt64Ty())));
   Value *New = Builder.CreatePtrAdd(
       Base, Builder.CreateZExt(Lane, Builder.getInt64Ty()));
   if (uint64_t Constant = uint64_t(Address.Constant) + Bias)
@@ -236,8 +247,9 @@ static bool fitsInstruction(const AddressPart &Address,
   return Address.LaneRange.magnitude() <= INT64_MAX &&
          Target.isLegalAddressingMode(
              Type::getInt32Ty(Address.Whole->getContext()), nullptr,
-             uint64_t(Address.Constant) + biasOf(Address), /*HasBaseReg=*/true,
-             0, GlobalSpace);
+             uint64_t(Address.Constant) +
+                 (movesBase(Address) ? 0 : biasOf(Address)),
+             /*HasBaseReg=*/true, 0, GlobalSpace);
 }
 
 static SmallVector<Family, 0> findFamilies(Function &F, AddressParts &Parts,
@@ -293,6 +305,11 @@ static bool updatesInBatch(const Family &Members) {
 static unsigned countLongLivedBases(const Family &Members) {
   return count_if(Members.Parts, [](AddressPart *Part) {
     auto *I = cast<Instruction>(Part->Whole);
+    // A base that is some uniform value as it stands takes no new registers.
+    if (Part->Kind == AddressPart::Sum && !movesBase(*Part) &&
+        count_if(Part->Operands,
+                 [](auto Operand) { return Operand.first->HasScalar; }) == 1)
+      return false;
     return isa<PHINode>(I) || any_of(I->users(), [&](User *U) {
              return !isa<PHINode>(U) &&
                     cast<Instruction>(U)->getParent() != I->getParent();

@@ -1,0 +1,66 @@
+//===- FoldBlockShape.cpp - Use what is known of the block ----------------===//
+//
+//   i = (blockIdx.x * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+// becomes, in blocks of 256 by 1,
+//   i = blockIdx.x << 8 | threadIdx.x;
+//
+// The shape comes from the kernel's attributes. The runtime refuses a launch
+// that contradicts the user's, and a clone's guard one that contradicts the
+// clone's. The back end itself drops the barriers of a single wave.
+//===----------------------------------------------------------------------===//
+
+#include "plugin/Switches.h"
+#include "plugin/analysis/BlockShape.h"
+#include "plugin/analysis/LaunchValues.h"
+#include "plugin/passes/Passes.h"
+
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/MDBuilder.h"
+
+using namespace llvm;
+using namespace wavecc;
+
+bool wavecc::limitIds(Function &F, FunctionAnalysisManager &) {
+  BlockShape Shape = BlockShape::of(F);
+  Instruction *First = nullptr;
+  for (Instruction &I : instructions(F)) {
+    std::optional<unsigned> Id = threadIdOf(&I),
+                            Side = Id ? Id : blockSideOf(&I);
+    if (!Side || Shape.maxSide(*Side) == LargestBlock)
+      continue;
+    unsigned Max = Shape.maxSide(*Side);
+    if (Id)
+      cast<CallInst>(I).addRangeRetAttr({APInt(32, 0), APInt(32, Max)});
+    else
+      I.setMetadata(LLVMContext::MD_range,
+                    MDBuilder(F.getContext())
+                        .createRange(APInt(16, 1), APInt(16, Max + 1)));
+    First = First ? First : &I;
+  }
+  if (First && !isClone(F))
+    LaunchSwitch.reportDone(*First,
+                            "ids have the ranges of a block of at most " +
+                                Twine(Shape.MaxThreads) + " threads");
+  return First;
+}
+
+bool wavecc::foldBlockShape(Function &F, FunctionAnalysisManager &) {
+  BlockShape Shape = BlockShape::of(F);
+  // A new clone has more to simplify than its shape.
+  bool Changed = F.hasFnAttribute(UnfinishedAttribute);
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    std::optional<unsigned> Id = threadIdOf(&I), Side = blockSideOf(&I);
+    if (Id ? Shape.Sides[*Id] != 1 : !Side || !Shape.Sides[*Side])
+      continue;
+    I.replaceAllUsesWith(
+        ConstantInt::get(I.getType(), Id ? 0 : Shape.Sides[*Side]));
+    I.eraseFromParent();
+    Changed = true;
+  }
+  if (Changed)
+    shieldApproximations(F);
+  return Changed;
+}

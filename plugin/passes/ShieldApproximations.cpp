@@ -1,0 +1,101 @@
+//===- ShieldApproximations.cpp - Keep the GPU's own rounding -------------===//
+//
+//   __expf(blockDim.x)
+//
+// has other last bits when LLVM computes it than when the GPU does. A kernel
+// that learns new constants must give the bits that it gave without them, so
+// the operands of approximate operations go behind a fence. At the end of the
+// optimiser, the fences stay only where they hide a constant.
+//===----------------------------------------------------------------------===//
+
+#include "plugin/passes/Passes.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+using namespace wavecc;
+
+static constexpr StringLiteral ShieldMark = "wavecc.shield";
+static constexpr unsigned MaxDepth = 4;
+
+static bool isApproximate(const Instruction &I) {
+  const auto *Operation = dyn_cast<FPMathOperator>(&I);
+  // Fast-math has given up the exact bits.
+  if (!Operation || Operation->hasAllowReassoc())
+    return false;
+  bool MayBeLoose = Operation->getFPAccuracy() > 0 ||
+                    Operation->hasApproxFunc() ||
+                    Operation->hasAllowReciprocal();
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  if (!Call)
+    return I.getOpcode() == Instruction::FRem ||
+           (I.getOpcode() == Instruction::FDiv && MayBeLoose);
+  switch (Call->getIntrinsicID()) {
+  case Intrinsic::sqrt:
+    return MayBeLoose;
+  // It may round twice where denormals are flushed.
+  case Intrinsic::fmuladd:
+    return I.getFunction()->getDenormalMode(
+               I.getType()->getScalarType()->getFltSemantics()) !=
+           DenormalMode::getIEEE();
+  case Intrinsic::exp:
+  case Intrinsic::exp2:
+  case Intrinsic::exp10:
+  case Intrinsic::log:
+  case Intrinsic::log2:
+  case Intrinsic::log10:
+  case Intrinsic::sin:
+  case Intrinsic::cos:
+  case Intrinsic::pow:
+  case Intrinsic::powi:
+    return true;
+  default:
+    return Call->getCalledFunction()->isTargetIntrinsic() &&
+           Call->doesNotAccessMemory() && !Call->isConvergent();
+  }
+}
+
+void wavecc::shieldApproximations(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    if (!isApproximate(I))
+      continue;
+    IRBuilder<> Builder(&I);
+    for (Use &Operand : I.operands()) {
+      if (isa<Constant>(Operand) || !Operand->getType()->isFPOrFPVectorTy())
+        continue;
+      CallInst *Fence =
+          Builder.CreateArithmeticFence(Operand, Operand->getType());
+      Fence->addFnAttr(Attribute::get(F.getContext(), ShieldMark));
+      Operand.set(Fence);
+    }
+  }
+}
+
+/// Whether the back end might find a constant in V, or a choice of one.
+static bool hidesConstant(const Value *V, unsigned Depth = 0) {
+  if (isa<Constant>(V))
+    return true;
+  if (Depth == MaxDepth || !isa<SelectInst, PHINode, CastInst, UnaryOperator,
+                                InsertElementInst, ShuffleVectorInst>(V))
+    return false;
+  return any_of(cast<User>(V)->operand_values(), [&](const Value *Operand) {
+    return Operand->getType()->isFPOrFPVectorTy() &&
+           !isa<UndefValue>(Operand) && hidesConstant(Operand, Depth + 1);
+  });
+}
+
+bool wavecc::unshieldApproximations(Function &F, FunctionAnalysisManager &) {
+  bool Changed = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Fence = dyn_cast<IntrinsicInst>(&I);
+    if (!Fence || Fence->getIntrinsicID() != Intrinsic::arithmetic_fence ||
+        !Fence->hasFnAttr(ShieldMark) || hidesConstant(Fence->getOperand(0)))
+      continue;
+    Fence->replaceAllUsesWith(Fence->getOperand(0));
+    Fence->eraseFromParent();
+    Changed = true;
+  }
+  return Changed;
+}
