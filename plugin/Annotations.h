@@ -14,8 +14,11 @@ inline constexpr llvm::StringLiteral OffAnnotation = "wavecc.off";
 /// "OFFSET:NAME" with the member's offset in bytes.
 inline constexpr llvm::StringLiteral RestrictAnnotation = "wavecc.restrict:";
 
+/// On every kernel whose launches the frontend looks for. It says no more.
+inline constexpr llvm::StringLiteral KernelAnnotation = "wavecc.kernel";
+
 /// On a kernel's definition, once for each distinct launch of it in the
-/// translation unit, likeliest first. Followed by "X,Y,Z" for the block, with 0
+/// translation unit, in source order. Followed by "X,Y,Z" for the block, with 0
 /// for a side that is not known, and by ";INDEX=VALUE" for each integer
 /// argument that is a constant. These are hints, which the host tests.
 inline constexpr llvm::StringLiteral LaunchAnnotation = "wavecc.launch:";
@@ -24,7 +27,7 @@ inline constexpr llvm::StringLiteral LaunchAnnotation = "wavecc.launch:";
 inline constexpr llvm::StringLiteral AddressTakenAnnotation =
     "wavecc.address-taken";
 
-/// On each launched kernel under -fgpu-rdc.
+/// On each kernel under -fgpu-rdc.
 inline constexpr llvm::StringLiteral RelocatableAnnotation = "wavecc.rdc";
 
 } // namespace wavecc

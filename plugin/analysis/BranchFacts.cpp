@@ -16,7 +16,8 @@ BranchFacts::BranchFacts(Function &F, const DominatorTree &Dominators)
   for (BasicBlock &Block : F) {
     Value *Condition = nullptr;
     BasicBlock *IfTrue = nullptr, *IfFalse = nullptr;
-    if (!match(Block.getTerminator(), m_Br(m_Value(Condition), IfTrue, IfFalse)) ||
+    if (!match(Block.getTerminator(),
+               m_Br(m_Value(Condition), IfTrue, IfFalse)) ||
         IfTrue == IfFalse)
       continue;
     add({&Block, IfTrue}, Condition, true, 0);
@@ -54,14 +55,17 @@ void BranchFacts::add(BasicBlockEdge Edge, Value *Condition, bool IsTrue,
 }
 
 bool BranchFacts::holdsAt(const BranchFact &Fact, Place Where) const {
-  return (Fact.Edge.getStart() == Where.Block && Fact.Edge.getEnd() == Where.Next) ||
+  return (Fact.Edge.getStart() == Where.Block &&
+          Fact.Edge.getEnd() == Where.Next) ||
          Dominators.dominates(Fact.Edge, Where.Block);
 }
 
-SmallVector<const BranchFact *> BranchFacts::about(const Value *V, Place Where) const {
+SmallVector<const BranchFact *> BranchFacts::about(const Value *V,
+                                                   Place Where) const {
   SmallVector<const BranchFact *> Found;
   if (auto It = Index.find(V); It != Index.end())
-    for (const BranchFact *Fact : ArrayRef(It->second).take_front(MaxFactsOfValue))
+    for (const BranchFact *Fact :
+         ArrayRef(It->second).take_front(MaxFactsOfValue))
       if (holdsAt(*Fact, Where))
         Found.push_back(Fact);
   return Found;

@@ -29,7 +29,8 @@ public:
   BranchFacts(llvm::Function &F, const llvm::DominatorTree &Dominators);
 
   /// Those whose left side is V, or V plus a constant.
-  llvm::SmallVector<const BranchFact *> about(const llvm::Value *V, Place Where) const;
+  llvm::SmallVector<const BranchFact *> about(const llvm::Value *V,
+                                              Place Where) const;
   /// Those learnt on every way from the start of From to Where.
   llvm::SmallVector<const BranchFact *> between(const llvm::BasicBlock *From,
                                                 Place Where) const;
@@ -42,7 +43,8 @@ private:
   const llvm::DominatorTree &Dominators;
   std::deque<BranchFact> All;
   /// By the value that they are about, and by the block that branches.
-  llvm::DenseMap<const llvm::Value *, llvm::SmallVector<const BranchFact *, 2>> Index;
+  llvm::DenseMap<const llvm::Value *, llvm::SmallVector<const BranchFact *, 2>>
+      Index;
 };
 
 } // namespace wavecc

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "plugin/Annotations.h"
+#include "plugin/frontend/Annotate.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTContext.h"
@@ -24,11 +25,6 @@ namespace {
 
 bool compilesForGpu(const ASTContext &Context) {
   return Context.getTargetInfo().getTriple().isAMDGCN();
-}
-
-void annotate(Decl &D, StringRef Text) {
-  D.addAttr(AnnotateAttr::CreateImplicit(D.getASTContext(), Text, nullptr, 0,
-                                         D.getSourceRange()));
 }
 
 struct OffAttribute : ParsedAttrInfo {

@@ -23,12 +23,13 @@ static std::optional<Bytes> sourceOf(const Value &V, const DataLayout &DL) {
     return Bytes{Whole, 0};
   int64_t Size = DL.getTypeStoreSize(V.getType()), Offset = 0;
   if (const auto *Load = dyn_cast<LoadInst>(&V)) {
-    const auto *Base = dyn_cast<Argument>(
-        GetPointerBaseWithConstantOffset(Load->getPointerOperand(), Offset, DL));
+    const auto *Base = dyn_cast<Argument>(GetPointerBaseWithConstantOffset(
+        Load->getPointerOperand(), Offset, DL));
     // In the constant space, no thread can have changed it.
     if (!Base || !Base->hasByRefAttr() || spaceOf(Base) != ConstantSpace ||
         !Load->isSimple() || Offset < 0 ||
-        uint64_t(Offset + Size) > DL.getTypeAllocSize(Base->getParamByRefType()))
+        uint64_t(Offset + Size) >
+            DL.getTypeAllocSize(Base->getParamByRefType()))
       return std::nullopt;
     return Bytes{Base, Offset};
   }
@@ -66,10 +67,11 @@ std::optional<Guard::Step> wavecc::argumentFieldOf(const Value &V) {
   unsigned Bits = V.getType()->getIntegerBitWidth();
   if ((!I && !Whole) || !is_contained({8U, 16U, 32U, 64U}, Bits))
     return std::nullopt;
-  const DataLayout &DL = (I ? I->getFunction() : Whole->getParent())->getDataLayout();
+  const DataLayout &DL =
+      (I ? I->getFunction() : Whole->getParent())->getDataLayout();
   std::optional<Bytes> Source = sourceOf(V, DL);
   if (!Source || !isOneNumber(*Source, V.getType(), DL))
     return std::nullopt;
-  return Guard::Step{Guard::Operation::Argument, Source->Of->getArgNo(), Source->Offset,
-                     Bits / 8};
+  return Guard::Step{Guard::Operation::Argument, Source->Of->getArgNo(),
+                     Source->Offset, Bits / 8};
 }

@@ -39,7 +39,8 @@ Bound Bound::operator+(const Bound &Other) const {
 }
 
 Bound Bound::operator*(Wide Factor) const {
-  return {(Factor < 0 ? High : Low) * Factor, (Factor < 0 ? Low : High) * Factor, Needs};
+  return {(Factor < 0 ? High : Low) * Factor,
+          (Factor < 0 ? Low : High) * Factor, Needs};
 }
 
 static Bound joined(Formula Low, Formula High, const Bound &A, const Bound &B) {
@@ -71,14 +72,18 @@ bool Bounds::makeNonNegative(Bound &B) {
 }
 
 Bound Bounds::hull(const Bound &A, const Bound &B) {
-  return joined(Algebra.minimum(A.Low, B.Low), Algebra.maximum(A.High, B.High), A, B);
+  return joined(Algebra.minimum(A.Low, B.Low), Algebra.maximum(A.High, B.High),
+                A, B);
 }
 
 Bounds::MaybeBound Bounds::product(const Bound &A, const Bound &B) {
   if (!A.isTame() || !B.isTame())
     return std::nullopt;
-  auto Times = [&](const Formula &X, const Formula &Y) { return Algebra.product(X, Y); };
-  bool PlusA = Algebra.isNeverNegative(A.Low), PlusB = Algebra.isNeverNegative(B.Low);
+  auto Times = [&](const Formula &X, const Formula &Y) {
+    return Algebra.product(X, Y);
+  };
+  bool PlusA = Algebra.isNeverNegative(A.Low),
+       PlusB = Algebra.isNeverNegative(B.Low);
   if ((PlusA && PlusB) || (A.isExact() && (PlusA || B.isExact())) ||
       (B.isExact() && PlusB))
     return joined(Times(A.Low, B.Low), Times(A.High, B.High), A, B);
@@ -135,17 +140,20 @@ bool Bounds::keepsValue(Instruction &I, Claims &Needs) {
   return Result.has_value();
 }
 
-Bounds::MaybeBound Bounds::ofQuotient(Bound Dividend, Bound Divisor, bool Signed) {
+Bounds::MaybeBound Bounds::ofQuotient(Bound Dividend, Bound Divisor,
+                                      bool Signed) {
   if (!Dividend.isTame() || !Divisor.isTame() || !makeNonNegative(Divisor) ||
       (!Signed && !makeNonNegative(Dividend)))
     return std::nullopt;
   // A division by zero is undefined.
-  Formula Least = Algebra.maximum(Divisor.Low, 1), Most = Algebra.maximum(Divisor.High, 1);
+  Formula Least = Algebra.maximum(Divisor.Low, 1),
+          Most = Algebra.maximum(Divisor.High, 1);
   if (Divisor.isExact() || Algebra.isNeverNegative(Dividend.Low))
     return joined(Algebra.quotient(Dividend.Low, Most),
                   Algebra.quotient(Dividend.High, Least), Dividend, Divisor);
   return joined(Algebra.quotient(Algebra.minimum(Dividend.Low, 0), Least),
-                Algebra.quotient(Algebra.maximum(Dividend.High, 0), Least), Dividend, Divisor);
+                Algebra.quotient(Algebra.maximum(Dividend.High, 0), Least),
+                Dividend, Divisor);
 }
 
 Bounds::MaybeBound Bounds::ofRemainder(Instruction &I) {
@@ -157,7 +165,8 @@ Bounds::MaybeBound Bounds::ofRemainder(Instruction &I) {
     return Bound{0, Most, Divisor.Needs};
   // The dividend may be a hash, of which nothing should be claimed.
   Bound Dividend = operand(I, 0);
-  if (Algebra.isNeverNegative(Dividend.Low) && Algebra.areHarmless(Dividend.Needs))
+  if (Algebra.isNeverNegative(Dividend.Low) &&
+      Algebra.areHarmless(Dividend.Needs))
     return joined(0, Most, Dividend, Divisor);
   return Bound{Most * -1, Most, Divisor.Needs};
 }
@@ -173,12 +182,14 @@ Bounds::MaybeBound Bounds::ofMask(Instruction &I) {
   }
   // A run of bits that reaches above the value only rounds it down.
   Bound B = operand(I, 0);
-  if (!Mask->isShiftedMask() || Mask->getActiveBits() < 28 || Mask->countr_zero() > 24 ||
-      !B.isTame() || !makeNonNegative(B) ||
+  if (!Mask->isShiftedMask() || Mask->getActiveBits() < 28 ||
+      Mask->countr_zero() > 24 || !B.isTame() || !makeNonNegative(B) ||
       !fit(B, Interval::ofType(Mask->getActiveBits(), /*Signed=*/false)))
     return std::nullopt;
   Wide Unit = Wide(1) << Mask->countr_zero();
-  return Bound{Algebra.quotient(B.Low, Unit), Algebra.quotient(B.High, Unit), B.Needs} * Unit;
+  return Bound{Algebra.quotient(B.Low, Unit), Algebra.quotient(B.High, Unit),
+               B.Needs} *
+         Unit;
 }
 
 Bounds::MaybeBound Bounds::ofIntrinsic(IntrinsicInst &Call) {
@@ -201,7 +212,8 @@ Bounds::MaybeBound Bounds::ofIntrinsic(IntrinsicInst &Call) {
       return std::nullopt;
   }
   auto Choose = Extreme->isMin() ? &Formulas::minimum : &Formulas::maximum;
-  return joined((Algebra.*Choose)(A.Low, B.Low), (Algebra.*Choose)(A.High, B.High), A, B);
+  return joined((Algebra.*Choose)(A.Low, B.Low),
+                (Algebra.*Choose)(A.High, B.High), A, B);
 }
 
 Bounds::MaybeBound Bounds::derive(Instruction &I) {
@@ -215,7 +227,8 @@ Bounds::MaybeBound Bounds::derive(Instruction &I) {
     return hull(operand(I, 1), operand(I, 2));
   case Instruction::UDiv:
   case Instruction::SDiv:
-    return ofQuotient(operand(I, 0), operand(I, 1), I.getOpcode() == Instruction::SDiv);
+    return ofQuotient(operand(I, 0), operand(I, 1),
+                      I.getOpcode() == Instruction::SDiv);
   case Instruction::URem:
   case Instruction::SRem:
     return ofRemainder(I);
@@ -226,9 +239,11 @@ Bounds::MaybeBound Bounds::derive(Instruction &I) {
     Wide Divisor = Wide(1) << Amount;
     Bound B = operand(I, 0);
     // A shift rounds down, and not towards zero.
-    if (I.getOpcode() == Instruction::AShr && !I.isExact() && !Algebra.isNeverNegative(B.Low))
+    if (I.getOpcode() == Instruction::AShr && !I.isExact() &&
+        !Algebra.isNeverNegative(B.Low))
       B.Low = B.Low - (Divisor - 1);
-    return ofQuotient(B, {Divisor, Divisor}, I.getOpcode() == Instruction::AShr);
+    return ofQuotient(B, {Divisor, Divisor},
+                      I.getOpcode() == Instruction::AShr);
   }
   case Instruction::And:
     return ofMask(I);
@@ -262,9 +277,9 @@ Bounds::MaybeBound Bounds::ofInput(Value *V) {
     return Algebra.input({Operation::Grid, Side}, {1, INT32_MAX}, Needs);
   };
   auto Block = [&](unsigned Side) {
-    return Shape.Sides[Side]
-               ? Formula(Shape.Sides[Side])
-               : Algebra.input({Operation::Block, Side}, {1, Shape.maxSide(Side)}, Needs);
+    return Shape.Sides[Side] ? Formula(Shape.Sides[Side])
+                             : Algebra.input({Operation::Block, Side},
+                                             {1, Shape.maxSide(Side)}, Needs);
   };
   std::optional<Formula> Exact, Count;
   if (std::optional<unsigned> Side = gridSideOf(V))
@@ -276,7 +291,8 @@ Bounds::MaybeBound Bounds::ofInput(Value *V) {
   else if ((Side = threadIdOf(V)))
     Count = Block(*Side);
   else if (std::optional<Guard::Step> Field = argumentFieldOf(*V))
-    Exact = Algebra.input(*Field, {0, std::min(typeOf(*V).High, LargestSize)}, Needs);
+    Exact = Algebra.input(*Field, {0, std::min(typeOf(*V).High, LargestSize)},
+                          Needs);
   if (Exact)
     return Bound{*Exact, *Exact, Needs};
   return Count ? MaybeBound({0, *Count - 1, Needs}) : std::nullopt;
@@ -308,7 +324,8 @@ Bound Bounds::of(Value *V) {
 
 void Bounds::refine(Bound &B, const Value *V, const BranchFact &Fact) {
   if (const APInt *Number = nullptr; match(Fact.Right, m_APInt(Number))) {
-    ConstantRange Region = ConstantRange::makeExactICmpRegion(Fact.Test, *Number);
+    ConstantRange Region =
+        ConstantRange::makeExactICmpRegion(Fact.Test, *Number);
     if (Fact.Left != V)
       Region = Region.subtract(
           cast<ConstantInt>(cast<User>(Fact.Left)->getOperand(1))->getValue());
@@ -318,7 +335,8 @@ void Bounds::refine(Bound &B, const Value *V, const BranchFact &Fact) {
       return;
     unsigned Bits = Number->getBitWidth();
     Region = Region.intersectWith(
-        ConstantRange::getNonEmpty(APInt(Bits, Was.Low, true), APInt(Bits, Was.High, true) + 1),
+        ConstantRange::getNonEmpty(APInt(Bits, Was.Low, true),
+                                   APInt(Bits, Was.High, true) + 1),
         ConstantRange::Signed);
     if (Region.isEmptySet())
       return;

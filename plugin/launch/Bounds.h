@@ -74,7 +74,8 @@ private:
   // LoopBounds.cpp has these.
   MaybeBound ofLoopPhi(llvm::PHINode &Phi);
   std::optional<Recurrence> recurrenceOf(llvm::PHINode &Phi);
-  MaybeBound distance(llvm::Value *V, const llvm::PHINode &From, unsigned &Budget);
+  MaybeBound distance(llvm::Value *V, const llvm::PHINode &From,
+                      unsigned &Budget);
   MaybeBound ofCounter(const Recurrence &R);
   MaybeBound limitedBy(const Recurrence &R, const BranchFact &Fact, int Sign);
   bool meetsExactly(const Recurrence &R, const BranchFact &Fact, Wide Ahead,

@@ -88,7 +88,8 @@ static std::string variantName(const Variant &Assumed, const Function &Kernel) {
 }
 
 /// Returns the gain, and adds to Condition what the clone now relies on.
-static double narrow(Function &Clone, Guard &Condition, FunctionAnalysisManager &FAM) {
+static double narrow(Function &Clone, Guard &Condition,
+                     FunctionAnalysisManager &FAM) {
   SmallVector<Value *> Addresses;
   for (Instruction &I : instructions(Clone))
     if (Use *Pointer = accessOperandOf(I).Pointer)
@@ -103,7 +104,8 @@ static double narrow(Function &Clone, Guard &Condition, FunctionAnalysisManager 
   CleanUp.addPass(ADCEPass());
   CleanUp.addPass(EarlyCSEPass());
   CleanUp.addPass(InstCombinePass());
-  CleanUp.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true));
+  CleanUp.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
+                                                  /*UseMemorySSA=*/true));
   CleanUp.addPass(EarlyCSEPass());
   CleanUp.run(Clone, FAM);
   return State.Gain;
@@ -126,7 +128,7 @@ static void finish(Function &Clone, UnfinishedClone State,
   std::string Name = variantName(State.Assumed, Kernel);
   Guard Condition = guardOf(State.Assumed, Clone);
   if (!getenv("NONARROW"))
-  State.Gain += narrow(Clone, Condition, FAM);
+    State.Gain += narrow(Clone, Condition, FAM);
   const Instruction &Start = Kernel.front().front();
   double Work = workOf(Kernel, FAM.getResult<LoopAnalysis>(Kernel));
   if (!GainsRegisters && State.Gain < std::max(LeastGain, LeastShare * Work)) {
@@ -139,9 +141,8 @@ static void finish(Function &Clone, UnfinishedClone State,
   Clone.setName(Kernel.getName() + ".wavecc." + Name +
                 unitSuffix(*Clone.getParent()));
   LaunchSwitch.reportDone(Start, "kernel has the clone " + Name);
-  Records.push_back({Kernel.getName().str(), Clone.getName().str(),
-                     Condition, Shape.MaxThreads,
-                     Reach(Kernel).Variables});
+  Records.push_back({Kernel.getName().str(), Clone.getName().str(), Condition,
+                     Shape.MaxThreads, Reach(Kernel).Variables});
 }
 
 bool wavecc::finishClones(Module &M, FunctionAnalysisManager &FAM) {

@@ -15,7 +15,8 @@ static constexpr double Millions = 1 << 22;
 static bool isTameNumber(Wide N) { return -TameLimit <= N && N <= TameLimit; }
 
 bool Formula::isTame() const {
-  return isTameNumber(Constant) && all_of(make_second_range(Terms), isTameNumber);
+  return isTameNumber(Constant) &&
+         all_of(make_second_range(Terms), isTameNumber);
 }
 
 Formula Formula::operator+(const Formula &Other) const {
@@ -49,10 +50,11 @@ Formula Formulas::input(Guard::Step Source, Interval Range, Claims &Needs) {
   // Arguments differ both ways round, so that no order between them is claimed.
   double Turn = double((Source.A + Source.B / 4) % 8);
   bool IsX = Source.A == 0;
-  Samples Values =
-      Source.Kind == Operation::Argument ? Samples{8, 5 + Turn, 12 - Turn, Millions}
-      : Source.Kind == Operation::Grid   ? Samples{1, 3, 2, IsX ? Millions / 256 : 1}
-                                         : Samples{IsX ? 64. : 1, 8, 4, IsX ? 256. : 1};
+  Samples Values = Source.Kind == Operation::Argument
+                       ? Samples{8, 5 + Turn, 12 - Turn, Millions}
+                   : Source.Kind == Operation::Grid
+                       ? Samples{1, 3, 2, IsX ? Millions / 256 : 1}
+                       : Samples{IsX ? 64. : 1, 8, 4, IsX ? 256. : 1};
   Formula Result = named({Source, {}, {}, Range, Values});
   add({Result, /*IsInput=*/true}, Needs);
   return Result;
@@ -71,7 +73,8 @@ Formula Formulas::product(const Formula &A, const Formula &B) {
   if (A.isNumber() || B.isNumber())
     return A.isNumber() ? B * A.Constant : A * B.Constant;
   // Its users claim that it fits in 64 bits, so a range need only exceed those.
-  Interval Range = (rangeOf(A) * rangeOf(B)).intersect(Interval::ofType(72, true));
+  Interval Range =
+      (rangeOf(A) * rangeOf(B)).intersect(Interval::ofType(72, true));
   if (isNeverNegative(A) && isNeverNegative(B))
     Range.Low = std::max<Wide>(Range.Low, 0);
   return combine(Operation::Product, A, B, Range,
@@ -214,11 +217,13 @@ struct Formulas::Writer {
     }
     if (!Total)
       return number(F.Constant);
-    return F.Constant ? step({Operation::Sum, *Total, number(F.Constant)}) : *Total;
+    return F.Constant ? step({Operation::Sum, *Total, number(F.Constant)})
+                      : *Total;
   }
 
   void limit(int64_t Step, Interval Range) {
-    auto Found = find_if(Result.Limits, [&](auto &L) { return L.Step == Step; });
+    auto Found =
+        find_if(Result.Limits, [&](auto &L) { return L.Step == Step; });
     if (Found == Result.Limits.end())
       Found = Result.Limits.insert(Found, {Step, INT64_MIN, INT64_MAX});
     Range = Range.intersect({Found->Low, Found->High});
@@ -237,7 +242,8 @@ struct Formulas::Writer {
     for (auto [Number, Factor] : F.Terms)
       Sum.Terms[Number] = Factor / (IsUpper ? -Common : Common);
     Wide Slack = F.Constant / Common - (F.Constant % Common < 0);
-    limit(formula(Sum), IsUpper ? Interval{INT64_MIN, Slack} : Interval{-Slack, INT64_MAX});
+    limit(formula(Sum),
+          IsUpper ? Interval{INT64_MIN, Slack} : Interval{-Slack, INT64_MAX});
   }
 };
 
@@ -250,7 +256,8 @@ void Formulas::writeGuard(const Claims &Needs, Guard &Result) const {
     const auto &[What, IsInput] = AllClaims[Number];
     if (IsInput) {
       Out.limit(Out.formula(What), rangeOf(What));
-    } else if (none_of(Kept, [&](auto *Other) { return implies(*Other, What); })) {
+    } else if (none_of(Kept,
+                       [&](auto *Other) { return implies(*Other, What); })) {
       erase_if(Kept, [&](auto *Other) { return implies(What, *Other); });
       Kept.push_back(&What);
     }

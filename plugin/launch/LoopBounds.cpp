@@ -24,10 +24,13 @@ static Interval typeOf(const PHINode &Phi) {
   return Interval::ofType(Phi.getType()->getIntegerBitWidth(), /*Signed=*/true);
 }
 
-static Place backEdgeOf(const Loop &L) { return {L.getLoopLatch(), L.getHeader()}; }
+static Place backEdgeOf(const Loop &L) {
+  return {L.getLoopLatch(), L.getHeader()};
+}
 
 /// V - From within one trip of From's loop, modulo the size of their type.
-Bounds::MaybeBound Bounds::distance(Value *V, const PHINode &From, unsigned &Budget) {
+Bounds::MaybeBound Bounds::distance(Value *V, const PHINode &From,
+                                    unsigned &Budget) {
   if (V == &From)
     return Bound{0, 0};
   auto *I = dyn_cast<Instruction>(V);
@@ -39,12 +42,14 @@ Bounds::MaybeBound Bounds::distance(Value *V, const PHINode &From, unsigned &Bud
   if (IsSum || I->getOpcode() == Instruction::Sub) {
     if (MaybeBound Before = distance(I->getOperand(0), From, Budget))
       return *Before + operand(*I, 1) * (IsSum ? 1 : -1);
-    MaybeBound Before = IsSum ? distance(I->getOperand(1), From, Budget) : std::nullopt;
+    MaybeBound Before =
+        IsSum ? distance(I->getOperand(1), From, Budget) : std::nullopt;
     return Before ? MaybeBound(*Before + operand(*I, 0)) : std::nullopt;
   }
   if (isa<PHINode>(I) && Loops.isLoopHeader(I->getParent())) {
     std::optional<Recurrence> Inner = recurrenceOf(cast<PHINode>(*I));
-    MaybeBound Before = Inner ? distance(Inner->First, From, Budget) : std::nullopt;
+    MaybeBound Before =
+        Inner ? distance(Inner->First, From, Budget) : std::nullopt;
     MaybeBound Travel = Before ? travelOf(*Inner) : std::nullopt;
     return Travel ? MaybeBound(*Before + *Travel) : std::nullopt;
   }
@@ -72,7 +77,11 @@ std::optional<Bounds::Recurrence> Bounds::recurrenceOf(PHINode &Phi) {
   Value *First = Phi.getIncomingValueForBlock(Entry);
   Value *Next = Phi.getIncomingValueForBlock(Latch);
   unsigned Budget = MaxVisits;
-  Recurrence R{&Phi, L, First, Next, at(First, {Entry, L->getHeader()}),
+  Recurrence R{&Phi,
+               L,
+               First,
+               Next,
+               at(First, {Entry, L->getHeader()}),
                distance(Next, Phi, Budget)};
   if (R.Step && !R.Step->isTame())
     R.Step.reset();
@@ -81,19 +90,22 @@ std::optional<Bounds::Recurrence> Bounds::recurrenceOf(PHINode &Phi) {
 
 /// Whether `phi + Ahead != limit` fails before the counter has passed the
 /// limit: it must start on the near side, and a whole number of steps away.
-bool Bounds::meetsExactly(const Recurrence &R, const BranchFact &Fact, Wide Ahead,
-                          Claims &Needs) {
+bool Bounds::meetsExactly(const Recurrence &R, const BranchFact &Fact,
+                          Wide Ahead, Claims &Needs) {
   Wide Step = R.Step->Low.Constant;
   int Sign = Step < 0 ? -1 : 1;
-  if (!R.Step->isExact() || !R.Step->Low.isNumber() || !isPowerOf2_64(Step * Sign) ||
-      (Ahead && Ahead != Step) || !R.Home->isLoopInvariant(Fact.Right))
+  if (!R.Step->isExact() || !R.Step->Low.isNumber() ||
+      !isPowerOf2_64(Step * Sign) || (Ahead && Ahead != Step) ||
+      !R.Home->isLoopInvariant(Fact.Right))
     return false;
-  const SCEV *First = Evolution.getSCEV(R.First), *Last = Evolution.getSCEV(Fact.Right);
+  const SCEV *First = Evolution.getSCEV(R.First),
+             *Last = Evolution.getSCEV(Fact.Right);
   if (Evolution.getMinTrailingZeros(Evolution.getMinusSCEV(Last, First)) <
       Log2_64(Step * Sign))
     return false;
 
-  Bound Limit = at(Fact.Right, {R.Home->getLoopPredecessor(), R.Home->getHeader()});
+  Bound Limit =
+      at(Fact.Right, {R.Home->getLoopPredecessor(), R.Home->getHeader()});
   Bound Room = (Limit + R.Start * -1) * Sign;
   Needs |= Room.Needs;
   Formula Spare = Room.Low - (Ahead != 0);
@@ -112,15 +124,16 @@ bool Bounds::meetsExactly(const Recurrence &R, const BranchFact &Fact, Wide Ahea
 }
 
 /// A counter that falls has a Sign of -1, and is handled as its mirror image.
-Bounds::MaybeBound Bounds::limitedBy(const Recurrence &R, const BranchFact &Fact,
-                                     int Sign) {
+Bounds::MaybeBound Bounds::limitedBy(const Recurrence &R,
+                                     const BranchFact &Fact, int Sign) {
   unsigned Budget = MaxVisits;
   MaybeBound Ahead = Fact.Left->getType() == R.Phi->getType()
                          ? distance(Fact.Left, *R.Phi, Budget)
                          : std::nullopt;
   if (!Ahead || !Ahead->isTame())
     return std::nullopt;
-  CmpInst::Predicate Test = Sign < 0 ? CmpInst::getSwappedPredicate(Fact.Test) : Fact.Test;
+  CmpInst::Predicate Test =
+      Sign < 0 ? CmpInst::getSwappedPredicate(Fact.Test) : Fact.Test;
   Claims Needs;
   if (Test == ICmpInst::ICMP_NE
           ? !Ahead->isExact() || !Ahead->Low.isNumber() ||
@@ -133,10 +146,12 @@ Bounds::MaybeBound Bounds::limitedBy(const Recurrence &R, const BranchFact &Fact
     return std::nullopt;
 
   Bound Start = R.Start * Sign, Step = *R.Step * Sign;
-  Bound Last = Limit * Sign + (ICmpInst::isLE(Test) ? Bound{0, 0} : Bound{-1, -1});
+  Bound Last =
+      Limit * Sign + (ICmpInst::isLE(Test) ? Bound{0, 0} : Bound{-1, -1});
   if (Fact.Left != R.Next)
     Last = Last + *Ahead * -Sign + Step;
-  Bound Result = Bound{Start.Low, Algebra.maximum(Start.High, Last.High), Needs} * Sign;
+  Bound Result =
+      Bound{Start.Low, Algebra.maximum(Start.High, Last.High), Needs} * Sign;
   for (const Bound *Used : {&Start, &Step, &Last, &*Ahead})
     Result.Needs |= Used->Needs;
 
@@ -159,7 +174,8 @@ static int directionOf(const Formulas &Algebra, const Bound &Step) {
 Bounds::MaybeBound Bounds::ofCounter(const Recurrence &R) {
   int Sign = R.Step && R.Start.isTame() ? directionOf(Algebra, *R.Step) : 0;
   if (Sign)
-    for (const BranchFact *Fact : Facts.between(R.Home->getHeader(), backEdgeOf(*R.Home)))
+    for (const BranchFact *Fact :
+         Facts.between(R.Home->getHeader(), backEdgeOf(*R.Home)))
       if (MaybeBound Result = limitedBy(R, *Fact, Sign))
         return Result;
   return std::nullopt;
@@ -178,11 +194,13 @@ Bounds::MaybeBound Bounds::tripsOf(const Loop &L) {
     Formula Least = (*R->Step * directionOf(Algebra, *R->Step)).Low;
     if (!Algebra.claim(Least - 1, Range->Needs))
       continue;
-    Formula Most = Algebra.quotient(Range->High - Range->Low, Algebra.maximum(Least, 1));
+    Formula Most =
+        Algebra.quotient(Range->High - Range->Low, Algebra.maximum(Least, 1));
     return Trips[&L] = Bound{0, Most, Range->Needs};
   }
   unsigned Most = Evolution.getSmallConstantMaxTripCount(&L);
-  return Trips[&L] = Most && Most <= FewTrips ? MaybeBound({0, Most - 1}) : std::nullopt;
+  return Trips[&L] = Most && Most <= FewTrips ? MaybeBound({0, Most - 1})
+                                              : std::nullopt;
 }
 
 Bounds::MaybeBound Bounds::travelOf(const Recurrence &R) {
@@ -226,5 +244,6 @@ Bounds::MaybeBound Bounds::ofLoopPhi(PHINode &Phi) {
   if (!Travel)
     return std::nullopt;
   Bound Result = R->Start + *Travel;
-  return Result.isTame() && fit(Result, typeOf(Phi)) ? MaybeBound(Result) : std::nullopt;
+  return Result.isTame() && fit(Result, typeOf(Phi)) ? MaybeBound(Result)
+                                                     : std::nullopt;
 }

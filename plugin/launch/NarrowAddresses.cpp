@@ -91,14 +91,16 @@ bool Planner::isUniform(const Use &U) const {
 }
 
 bool Planner::leavesLanes(const Use &U) const {
-  return isUniform(U) && (Mode == Extract::Uniforms ||
-                          (Mode == Extract::LoopSteps && !Home->isLoopInvariant(U)));
+  return isUniform(U) &&
+         (Mode == Extract::Uniforms ||
+          (Mode == Extract::LoopSteps && !Home->isLoopInvariant(U)));
 }
 
 static bool isLinear(const Instruction &I) {
   const APInt *Amount = nullptr;
-  return match(&I, m_AddLike(m_Value(), m_Value())) || isa<SExtInst, ZExtInst>(I) ||
-         I.getOpcode() == Instruction::Sub || I.getOpcode() == Instruction::Mul ||
+  return match(&I, m_AddLike(m_Value(), m_Value())) ||
+         isa<SExtInst, ZExtInst>(I) || I.getOpcode() == Instruction::Sub ||
+         I.getOpcode() == Instruction::Mul ||
          (match(&I, m_Shl(m_Value(), m_APInt(Amount))) &&
           Amount->ult(std::min(31U, Amount->getBitWidth() - 1)));
 }
@@ -106,10 +108,10 @@ static bool isLinear(const Instruction &I) {
 /// Sums of 64 bits are exact modulo 2^64, like the address. Narrower ones must
 /// not wrap; if a flag says so wrongly, the access is undefined anyway.
 bool Planner::isExact(Instruction &I, Claims &Needs) {
-  bool IsKnown = isa<ZExtInst>(I)
-                     ? I.hasNonNeg()
-                     : I.getType()->isIntegerTy(64) ||
-                           !isa<OverflowingBinaryOperator>(I) || I.hasNoSignedWrap();
+  bool IsKnown = isa<ZExtInst>(I) ? I.hasNonNeg()
+                                  : I.getType()->isIntegerTy(64) ||
+                                        !isa<OverflowingBinaryOperator>(I) ||
+                                        I.hasNoSignedWrap();
   return IsKnown || State.Ranges.keepsValue(I, Needs);
 }
 
@@ -157,13 +159,18 @@ bool Planner::proveStepping(Value *V, Plan &P, unsigned Depth) {
     Value *Step = nullptr;
     if (Phi->getParent() != Home->getHeader() || !Home->getLoopLatch())
       return false;
-    I = dyn_cast<Instruction>(Phi->getIncomingValueForBlock(Home->getLoopLatch()));
-    if (!I || !match(I, m_c_Add(m_Specific(Phi), m_Value(Step))) || !Home->isLoopInvariant(Step))
+    I = dyn_cast<Instruction>(
+        Phi->getIncomingValueForBlock(Home->getLoopLatch()));
+    if (!I || !match(I, m_c_Add(m_Specific(Phi), m_Value(Step))) ||
+        !Home->isLoopInvariant(Step))
       return false;
   } else if (Depth == MaxDepth || !isLinear(*I) ||
              (!isa<CastInst>(I) && !match(I, m_AddLike(m_Value(), m_Value())) &&
-              none_of(I->operands(), [&](Value *Op) { return Home->isLoopInvariant(Op); })) ||
-             !all_of(I->operands(), [&](Value *Op) { return proveStepping(Op, P, Depth + 1); })) {
+              none_of(I->operands(),
+                      [&](Value *Op) { return Home->isLoopInvariant(Op); })) ||
+             !all_of(I->operands(), [&](Value *Op) {
+               return proveStepping(Op, P, Depth + 1);
+             })) {
     return false;
   }
   P.Exact.push_back(I);
@@ -171,13 +178,15 @@ bool Planner::proveStepping(Value *V, Plan &P, unsigned Depth) {
 }
 
 bool Planner::prove(Plan &P) {
-  if (Mode == Extract::LoopSteps &&
-      !all_of(P.Offset.Scalar, [&](auto Term) { return proveStepping(Term.first, P, 0); }))
+  if (Mode == Extract::LoopSteps && !all_of(P.Offset.Scalar, [&](auto Term) {
+        return proveStepping(Term.first, P, 0);
+      }))
     return false;
   Bound Range{0, 0, P.Offset.Needs};
   for (auto [Index, Factor] : P.Offset.Lane) {
     Bound One = State.Ranges.at(Index, {User.getParent()});
-    if (!One.isTame() || (Mode == Extract::LoopSteps && !Home->isLoopInvariant(Index)))
+    if (!One.isTame() ||
+        (Mode == Extract::LoopSteps && !Home->isLoopInvariant(Index)))
       return false;
     Range = Range + One * Factor;
   }
@@ -206,10 +215,13 @@ std::optional<Plan> Planner::plan(Use &Pointer) {
       return std::nullopt;
     const DataLayout &DL = GEP->getDataLayout();
     Use *Index = GEP->idx_begin();
-    for (auto It = gep_type_begin(GEP); It != gep_type_end(GEP); ++It, ++Index) {
+    for (auto It = gep_type_begin(GEP); It != gep_type_end(GEP);
+         ++It, ++Index) {
       if (StructType *Struct = It.getStructTypeOrNull())
-        P.Offset.Constant += DL.getStructLayout(Struct)->getElementOffset(
-            cast<ConstantInt>(*Index)->getZExtValue()).getFixedValue();
+        P.Offset.Constant +=
+            DL.getStructLayout(Struct)
+                ->getElementOffset(cast<ConstantInt>(*Index)->getZExtValue())
+                .getFixedValue();
       else if ((*Index)->getType()->getIntegerBitWidth() > 64 ||
                It.getSequentialElementStride(DL) >= MaxFactor)
         return std::nullopt;
@@ -226,7 +238,8 @@ std::optional<Plan> Planner::plan(Use &Pointer) {
 }
 
 /// Adds first what a loop does not change, and scales last.
-static Value *buildSum(IRBuilder<> &Builder, SmallVector<std::pair<Value *, int64_t>, 2> Terms,
+static Value *buildSum(IRBuilder<> &Builder,
+                       SmallVector<std::pair<Value *, int64_t>, 2> Terms,
                        Type *Kind, const LoopInfo &Loops) {
   auto DepthOf = [&](Value *V) {
     auto *I = dyn_cast<Instruction>(V);
@@ -240,11 +253,14 @@ static Value *buildSum(IRBuilder<> &Builder, SmallVector<std::pair<Value *, int6
   }
   Common = std::max<int64_t>(Common, 1);
   auto Scale = [&](Value *V, int64_t Factor) {
-    return Factor == 1 ? V : Builder.CreateMul(V, ConstantInt::getSigned(Kind, Factor, true));
+    return Factor == 1 ? V
+                       : Builder.CreateMul(
+                             V, ConstantInt::getSigned(Kind, Factor, true));
   };
   Value *Total = nullptr;
   for (auto [Index, Factor] : make_second_range(ByDepth)) {
-    Value *Term = Scale(Builder.CreateSExtOrTrunc(Index, Kind), Factor / Common);
+    Value *Term =
+        Scale(Builder.CreateSExtOrTrunc(Index, Kind), Factor / Common);
     Total = Total ? Builder.CreateAdd(Total, Term) : Term;
   }
   return Scale(Total, Common);
@@ -296,13 +312,15 @@ static Use *whereItStarts(Use &Pointer, const LoopInfo &Loops) {
   Use *Start = &Pointer;
   for (unsigned Depth = 0; Depth < MaxDepth; ++Depth) {
     Value *Base = *Start;
-    for (unsigned Step = 0; Step < MaxDepth && isa<GetElementPtrInst>(Base); ++Step)
+    for (unsigned Step = 0; Step < MaxDepth && isa<GetElementPtrInst>(Base);
+         ++Step)
       Base = cast<GetElementPtrInst>(Base)->getPointerOperand();
     auto *Phi = dyn_cast<PHINode>(Base);
     const Loop *L = Phi ? Loops.getLoopFor(Phi->getParent()) : nullptr;
     if (!L || L->getHeader() != Phi->getParent() || !L->getLoopPredecessor())
       break;
-    Start = &Phi->getOperandUse(Phi->getBasicBlockIndex(L->getLoopPredecessor()));
+    Start =
+        &Phi->getOperandUse(Phi->getBasicBlockIndex(L->getLoopPredecessor()));
   }
   return Start;
 }
@@ -311,10 +329,11 @@ static std::optional<Plan> planAddress(Narrowing &State, Use &Pointer) {
   auto *User = cast<Instruction>(Pointer.getUser());
   if (auto *Phi = dyn_cast<PHINode>(User))
     User = Phi->getIncomingBlock(Pointer)->getTerminator();
-  for (Extract Mode : {Extract::LoopSteps, Extract::Constants, Extract::Uniforms,
-                       Extract::Nothing}) {
+  for (Extract Mode : {Extract::LoopSteps, Extract::Constants,
+                       Extract::Uniforms, Extract::Nothing}) {
     Planner Attempt{State, *User, Mode};
-    if (Mode == Extract::LoopSteps && (!Attempt.Home || !Attempt.Home->isInnermost() || getenv("NOSTEP")))
+    if (Mode == Extract::LoopSteps &&
+        (!Attempt.Home || !Attempt.Home->isInnermost() || getenv("NOSTEP")))
       continue;
     if (std::optional<Plan> P = Attempt.plan(Pointer))
       return P;
@@ -341,9 +360,10 @@ void wavecc::narrowAddresses(Narrowing &State) {
     if (Try(Pointer) || Try(whereItStarts(*Pointer, State.Loops)))
       ++State.NarrowAccesses;
     else
-      LaunchSwitch.reportMissed(*cast<Instruction>(Pointer->getUser()),
-                                "offset keeps 64 bits in the clone, because the "
-                                "grid and the arguments do not bound it");
+      LaunchSwitch.reportMissed(
+          *cast<Instruction>(Pointer->getUser()),
+          "offset keeps 64 bits in the clone, because the "
+          "grid and the arguments do not bound it");
   }
 
   for (auto &[Pointer, P] : Plans) {
@@ -353,7 +373,8 @@ void wavecc::narrowAddresses(Narrowing &State) {
     Pointer->set(build(*P, *Old, State.Loops));
     append_range(State.Indices, make_first_range(P->Offset.Lane));
     if (any_of(P->Offset.Lane, [&](auto Term) {
-          return (rangeOf(Term.first, true, Old->getDataLayout()) * Term.second).magnitude() > INT32_MAX;
+          return (rangeOf(Term.first, true, Old->getDataLayout()) * Term.second)
+                     .magnitude() > INT32_MAX;
         }))
       State.Gain += AddressGain * timesRun(*Old->getParent(), State.Loops);
   }

@@ -54,7 +54,8 @@ static bool readsHighBits(const Instruction &I) {
 }
 
 static bool isSignedDivision(const Instruction &I) {
-  return I.getOpcode() == Instruction::SDiv || I.getOpcode() == Instruction::SRem;
+  return I.getOpcode() == Instruction::SDiv ||
+         I.getOpcode() == Instruction::SRem;
 }
 
 static iterator_range<Use *> inputsOf(Instruction &I) {
@@ -76,7 +77,8 @@ static std::optional<Rewrite> planRewrite(Instruction &I, Bounds &Ranges) {
   Type *Kind = (isa<ICmpInst>(I) ? I.getOperand(0) : &I)->getType();
   bool IsWide = Kind->isIntegerTy(64) && !isa<CastInst>(I);
   auto *Amount = I.isShift() ? dyn_cast<ConstantInt>(I.getOperand(1)) : nullptr;
-  if (!(IsWide || isa<SExtInst>(I) || (Kind->isIntegerTy(32) && isSignedDivision(I))) ||
+  if (!(IsWide || isa<SExtInst>(I) ||
+        (Kind->isIntegerTy(32) && isSignedDivision(I))) ||
       (I.isShift() && (!Amount || Amount->uge(32))))
     return std::nullopt;
 
@@ -94,14 +96,17 @@ static std::optional<Rewrite> planRewrite(Instruction &I, Bounds &Ranges) {
   // Without the flag, LLVM would no longer see a counter for what it is.
   auto FitsAlready = [&](Value *V) {
     Bound B = Ranges.at(V, {I.getParent()});
-    if (!Ranges.fit(B, Interval::ofType(32, /*Signed=*/true)) || !Ranges.Algebra.areHarmless(B.Needs))
+    if (!Ranges.fit(B, Interval::ofType(32, /*Signed=*/true)) ||
+        !Ranges.Algebra.areHarmless(B.Needs))
       return false;
     R.Needs |= B.Needs;
     return true;
   };
-  R.NeverWraps = I.getOpcode() == Instruction::Add && all_of(I.operand_values(), FitsAlready);
+  R.NeverWraps = I.getOpcode() == Instruction::Add &&
+                 all_of(I.operand_values(), FitsAlready);
   // Comparisons keep their order when both sides are extended alike.
-  if (!R.IsNonNegative && (!IsWide || I.isIntDivRem() || I.getOpcode() == Instruction::LShr))
+  if (!R.IsNonNegative &&
+      (!IsWide || I.isIntDivRem() || I.getOpcode() == Instruction::LShr))
     return std::nullopt;
   return R;
 }
@@ -112,9 +117,11 @@ static Value *narrowCopy(Instruction &Old, IRBuilder<> &Builder) {
     PHINode *New = Builder.CreatePHI(Word, Phi->getNumIncomingValues());
     for (auto [From, Incoming] : zip(Phi->blocks(), Phi->incoming_values())) {
       int Earlier = New->getBasicBlockIndex(From);
-      New->addIncoming(Earlier >= 0 ? New->getIncomingValue(Earlier)
-                                    : IRBuilder<>(From->getTerminator()).CreateTrunc(Incoming, Word),
-                       From);
+      New->addIncoming(
+          Earlier >= 0
+              ? New->getIncomingValue(Earlier)
+              : IRBuilder<>(From->getTerminator()).CreateTrunc(Incoming, Word),
+          From);
     }
     Builder.SetInsertPoint(Phi->getParent()->getFirstInsertionPt());
     return New;
@@ -131,10 +138,12 @@ static Value *narrowCopy(Instruction &Old, IRBuilder<> &Builder) {
   if (auto *Compare = dyn_cast<ICmpInst>(&Old))
     return Builder.CreateICmp(Compare->getPredicate(), In[0], In[1]);
   if (auto *Extreme = dyn_cast<MinMaxIntrinsic>(&Old))
-    return Builder.CreateBinaryIntrinsic(Extreme->getIntrinsicID(), In[0], In[1]);
+    return Builder.CreateBinaryIntrinsic(Extreme->getIntrinsicID(), In[0],
+                                         In[1]);
   Instruction::BinaryOps Operation = cast<BinaryOperator>(Old).getOpcode();
   if (isSignedDivision(Old))
-    Operation = Operation == Instruction::SDiv ? Instruction::UDiv : Instruction::URem;
+    Operation =
+        Operation == Instruction::SDiv ? Instruction::UDiv : Instruction::URem;
   return Builder.CreateBinOp(Operation, In[0], In[1]);
 }
 
@@ -157,22 +166,25 @@ void wavecc::narrowIntegers(Narrowing &State, ArrayRef<Value *> Addresses) {
       continue;
     Claims New = R->Needs;
     New.reset(State.Accepted);
-    if (((Bounded.contains(I) && !reduces(*I)) || State.Ranges.Algebra.areHarmless(New)) &&
+    if (((Bounded.contains(I) && !reduces(*I)) ||
+         State.Ranges.Algebra.areHarmless(New)) &&
         State.accept(New))
       Rewrites.push_back(*R);
   }
 
   for (const Rewrite &R : Rewrites)
     if (State.Uniformity.isDivergent(R.Old))
-      State.Gain += vectorCostOf(*R.Old) / 2.0 * timesRun(*R.Old->getParent(), State.Loops);
+      State.Gain += vectorCostOf(*R.Old) / 2.0 *
+                    timesRun(*R.Old->getParent(), State.Loops);
   for (const Rewrite &R : Rewrites) {
     IRBuilder<> Builder(R.Old);
     Value *New = narrowCopy(*R.Old, Builder);
     if (auto *Sum = dyn_cast<BinaryOperator>(New); Sum && R.NeverWraps)
       Sum->setHasNoSignedWrap();
     Type *Kind = R.Old->getType();
-    R.Old->replaceAllUsesWith(R.IsNonNegative ? Builder.CreateZExt(New, Kind, "", /*IsNonNeg=*/true)
-                                              : Builder.CreateSExt(New, Kind));
+    R.Old->replaceAllUsesWith(
+        R.IsNonNegative ? Builder.CreateZExt(New, Kind, "", /*IsNonNeg=*/true)
+                        : Builder.CreateSExt(New, Kind));
     R.Old->eraseFromParent();
   }
 }

@@ -22,9 +22,12 @@ bool Narrowing::accept(const Claims &Needs) {
     return true;
   Guard Trial;
   Ranges.Algebra.writeGuard(All, Trial);
-  if (Trial.Limits.size() + count_if(Trial.Steps, [](const Guard::Step &S) {
-        return S.Kind != Guard::Operation::Number;
-      }) > MaxGuardSize)
+  if (Trial.Limits.size() + count_if(Trial.Steps,
+                                     [](const Guard::Step &S) {
+                                       return S.Kind !=
+                                              Guard::Operation::Number;
+                                     }) >
+      MaxGuardSize)
     return false;
   Accepted = std::move(All);
   return true;

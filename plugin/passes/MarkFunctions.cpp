@@ -26,7 +26,7 @@ static bool record(Function &F, StringRef Text) {
     StringRef Earlier = F.getFnAttribute(LaunchesAttribute).getValueAsString();
     F.addFnAttr(LaunchesAttribute, (Earlier + " " + Text).str());
   } else {
-    return false;
+    return Text == KernelAnnotation;
   }
   return true;
 }

@@ -66,7 +66,8 @@ static std::array<uint64_t, 3> varyingIdBits(const BlockShape &Shape,
   std::array<uint64_t, 3> Bits{};
   for (unsigned Thread = 0; Thread < Shape.threads(); ++Thread)
     for (unsigned Side : {0, 1, 2})
-      Bits[Side] |= Shape.idOf(Thread, Side) ^ Shape.idOf(alignDown(Thread, Lanes), Side);
+      Bits[Side] |=
+          Shape.idOf(Thread, Side) ^ Shape.idOf(alignDown(Thread, Lanes), Side);
   return Bits;
 }
 
