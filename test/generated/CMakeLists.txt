@@ -1,5 +1,7 @@
-add_executable(wavecc-test-kernel-runner Runner.cpp)
-set_target_properties(wavecc-test-kernel-runner PROPERTIES
+add_executable(wavecc-test-kernel-runner
+  Host.cpp Launch.cpp Runner.cpp Search.cpp)
+# The kernels' libraries must find its hipLaunchKernel first.
+set_target_properties(wavecc-test-kernel-runner PROPERTIES ENABLE_EXPORTS ON
   OUTPUT_NAME runner RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(wavecc-test-kernel-runner SYSTEM PRIVATE
   ${WAVECC_SDK_DIR}/include)

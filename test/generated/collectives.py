@@ -68,8 +68,9 @@ def shuffle(s: Scope) -> Code:
         return [f"for (u32 I = {width} / 2; I; I /= 2) {step('I')}"]
     lane = s.pick(*[str(s.number(1, 63))] * 3, str(1 << s.number(0, 5)),
                   s.uniform(), s.value())
-    if function == "shuffle" and s.chance(0.4):
-        lane = f"(__lane_id() {s.pick('+', '-', '^', '&', '|', '*')} {lane})"
+    if function == "shuffle" and s.chance(0.6):
+        own = s.pick("__lane_id()", "threadIdx.x", "T", "threadIdx.y")
+        lane = f"({own} {s.pick('+', '-', '^', '&', '|', '*')} {lane})"
     return [step(f"{lane} % (u32){width}")]
 
 

@@ -12,6 +12,9 @@ extern "C" __global__ void kernel_393_32x1(PARAMETERS) {
   const s32 X = (G % 4 + 2147483646u) ^ A.Zero;
   Results[G] = Far[(s32)((u32)X + 8)] + 5 * Far[X];
 }
+extern "C" void launch_kernel_393_32x1(Request L, PARAMETERS) {
+  LAUNCH(kernel_393_32x1, dim3(32, 1), ARGUMENTS);
+}
 
 // The same, where only the difference of the two constants wraps.
 extern "C" __global__ void kernel_87_129x1(PARAMETERS) {
@@ -21,6 +24,9 @@ extern "C" __global__ void kernel_87_129x1(PARAMETERS) {
   Mine[X + 2147483647] ^= G;
   Mine[(s32)((u32)X + 2147483649u)] = G;
 }
+extern "C" void launch_kernel_87_129x1(Request L, PARAMETERS) {
+  LAUNCH(kernel_87_129x1, dim3(129, 1), ARGUMENTS);
+}
 
 // The test for null became a comparison of scratch offsets, true for offset 0.
 extern "C" __global__ void kernel_207_32x1(PARAMETERS) {
@@ -28,6 +34,9 @@ extern "C" __global__ void kernel_207_32x1(PARAMETERS) {
   u32 Local[4] = {};
   u32 *Untagged = (u32 *)(((u64)Local | (G & 3)) >> 2 << 2);
   Results[G] = Untagged != nullptr;
+}
+extern "C" void launch_kernel_207_32x1(Request L, PARAMETERS) {
+  LAUNCH(kernel_207_32x1, dim3(32, 1), ARGUMENTS);
 }
 
 // The copy was taken not to touch From, because its destination is another
@@ -40,6 +49,9 @@ extern "C" __global__ void kernel_23450_5x7(PARAMETERS) {
   __builtin_memcpy(To[T], A.Zero ? Own : From[T], 20);
   __syncthreads();
   Results[blockIdx.x * MaxThreads + T] = To[(T + 1) % 35][T % 5];
+}
+extern "C" void launch_kernel_23450_5x7(Request L, PARAMETERS) {
+  LAUNCH(kernel_23450_5x7, dim3(5, 7), ARGUMENTS);
 }
 
 // Instruction selection gave both elements of Slots the same test.
@@ -64,4 +76,7 @@ extern "C" __global__ void __launch_bounds__(MaxThreads) kernel_52732_128x1(PARA
   }
   Done:
   ((any_u32x4_4 *)Results)[G] = u32x4{V0, V1, V2, V3};
+}
+extern "C" void launch_kernel_52732_128x1(Request L, PARAMETERS) {
+  LAUNCH(kernel_52732_128x1, dim3(128, 1), ARGUMENTS);
 }

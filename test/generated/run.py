@@ -10,14 +10,14 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from kernel import Kernel, generate
+from kernel import KINDS, Kernel
 from scope import removable_parts
-from tools import Tools, write_source
+from tools import RIGHT, Tools, is_miscompiled, write_source
 
 
 def read_kernels(path: Path) -> list[Kernel]:
-    found = re.finditer(r'(?ms)^extern "C"[^{]*(kernel_\w+).*?^}$',
-                        path.read_text())
+    found = re.finditer(r'(?ms)^extern "C" __global__ .*?void launch_(\w+)'
+                        r'.*?^}$', path.read_text())
     return [
         Kernel(match[1], [line.strip() for line in match[0].splitlines()])
         for match in found
@@ -27,9 +27,7 @@ def read_kernels(path: Path) -> list[Kernel]:
 def shrink(tools: Tools, kernel: Kernel) -> None:
     """Removes every part without which the kernel still fails."""
     def fails() -> bool:
-        host = tools.outcomes("host", [kernel])
-        return (host[kernel.name].isdigit()
-                and host != tools.outcomes("wavecc", [kernel]))
+        return is_miscompiled(tools.outcomes("wavecc", [kernel])[kernel.name])
 
     if fails():
         for part in removable_parts(kernel.code):
@@ -39,23 +37,23 @@ def shrink(tools: Tools, kernel: Kernel) -> None:
 
 def judge(tools: Tools, kernels: list[Kernel], options: argparse.Namespace,
           totals: Counter[str]) -> None:
-    host = tools.outcomes("host", kernels)
     wavecc = tools.outcomes("wavecc", kernels)
-    failed = [k for k in kernels if wavecc[k.name] != host[k.name]]
+    totals.update(tools.counts)
+    failed = [k for k in kernels if wavecc[k.name] != RIGHT]
     stock = tools.outcomes("stock", failed if options.lazy_stock else kernels)
     totals["kernels"] += len(kernels)
-    totals["stock"] += sum(stock[name] != host[name] for name in stock)
-    totals.update({f"changes by {p}": n for p, n in tools.remarks.items()})
+    totals["stock"] += sum(outcome != RIGHT for outcome in stock.values())
 
     for kernel in failed:
         name = kernel.name
         totals["wavecc"] += 1
         if totals["wavecc"] <= options.shrink:
             shrink(tools, kernel)
+            wavecc |= tools.outcomes("wavecc", [kernel])
         saved = tools.folder / f"{name}.hip"
         write_source(saved, [kernel])
-        print(f"{saved} on {tools.arch}:\n  host:   {host[name]}\n"
-              f"  stock:  {stock[name]}\n  wavecc: {wavecc[name]}", flush=True)
+        print(f"{saved} on {tools.arch}:\n  stock:  {stock[name]}\n"
+              f"  wavecc: {wavecc[name]}", flush=True)
 
 
 def main() -> None:
@@ -63,6 +61,8 @@ def main() -> None:
     add = parser.add_argument
     add("runner", type=Path, help="build/test/generated/runner")
     add("work", type=Path, help="a folder for sources and code objects")
+    add("--kind", choices=KINDS, default="general", help="of the kernels")
+    add("--walks", type=int, default=2, help="how widely to vary launches")
     add("--first", type=int, default=0, help="the seed of the first kernel")
     add("--count", type=int, default=300, help="how many kernels to make")
     add("--per-file", type=int, default=200, help="kernels in one file")
@@ -77,6 +77,7 @@ def main() -> None:
 
     targets = options.arch.split(",")
     seeds = range(options.first, options.first + options.count)
+    generate = KINDS[options.kind]
     files = (
         [generate(seed) for seed in seeds[start:start + options.per_file]]
         for start in range(0, options.count, options.per_file)
@@ -86,11 +87,16 @@ def main() -> None:
     totals: Counter[str] = Counter()
     for number, kernels in enumerate(files):
         tools = Tools(options.runner.resolve(), options.work.resolve(),
-                      targets[number % len(targets)], options.flag)
+                      targets[number % len(targets)], options.flag,
+                      options.walks)
         judge(tools, kernels, options, totals)
 
     for key in sorted(key for key in totals if key.startswith("changes")):
         print(f"{key}: {totals[key]}")
+    print(f"{totals['launched']} kernels had a defined launch")
+    print(f"{totals['cloned']} kernels ran a clone: {totals['clone']} of "
+          f"their launches did, and {totals['original']} fell back")
+    print(f"{totals['edges']} edges of guards were tried on both sides")
     print(f"{totals['kernels']} kernels: wavecc gets {totals['wavecc']} wrong"
           + ("" if options.lazy_stock else f", stock {totals['stock']}"))
     sys.exit(totals["wavecc"] > 0 or totals["kernels"] == 0)

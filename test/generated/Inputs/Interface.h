@@ -12,6 +12,7 @@ using s32 = int;
 using u64 = unsigned long;
 using s64 = long;
 
+/// The limits of a launch, except for offset kernels.
 inline constexpr u32 Blocks = 2;
 inline constexpr u32 MaxThreads = 160;
 
@@ -43,18 +44,65 @@ struct Arguments {
   u32 Table[16];
 };
 
-/// Far is read-only, and takes any signed or unsigned 32-bit index.
+/// Offset kernels take each of these twice: alone, and as a member.
+#define SCALARS(X)                                                             \
+  X(s8, S8)                                                                    \
+  X(s32, S32a)                                                                 \
+  X(s32, S32b)                                                                 \
+  X(u16, U16)                                                                  \
+  X(s16, S16)                                                                  \
+  X(s32, S32c)                                                                 \
+  X(s64, S64)                                                                  \
+  X(u32, U32a)                                                                 \
+  X(u32, U32b)                                                                 \
+  X(u64, U64)                                                                  \
+  X(bool, Flag)                                                                \
+  X(u8, U8)
+
+#define AS_MEMBER(TYPE, NAME) TYPE NAME;
+struct Members {
+  SCALARS(AS_MEMBER)
+};
+
+/// Far is read-only, and reaches this many bytes either way.
+inline constexpr s64 FarReach = s64(40) << 30;
+
+#define AS_PARAMETER(TYPE, NAME) , TYPE NAME
+#define AS_ARGUMENT(TYPE, NAME) , NAME
 #define PARAMETERS                                                             \
-  Arguments A, u32 *Own, u32 *Columns, u32 *Results, const u8 *Far
+  Arguments A, u32 *Own, u32 *Columns, u32 *Results, const u8 *Far,            \
+      Members M SCALARS(AS_PARAMETER)
+#define BUFFERS A, Own, Columns, Results, Far
+#define ARGUMENTS BUFFERS, M SCALARS(AS_ARGUMENT)
+
+struct Shape {
+  u32 X = 1, Y = 1, Z = 1;
+
+  u32 count() const { return X * Y * Z; }
+  Shape idOf(u32 Number) const {
+    return {Number % X, Number / X % Y, Number / X / Y};
+  }
+};
+
+/// What the runner asks of a kernel's launching function.
+struct Request {
+  /// Chooses among the function's launches.
+  u32 Site = 0;
+  /// A site may have a block of its own.
+  Shape Grid, Block;
+  u32 DynamicLds = 0;
+};
 
 /// What a kernel sees of its launch when it runs on the host.
 struct HostThread {
-  struct {
-    u32 X, Y;
-  } Id, Shape;
-  u32 Block;
+  Shape ThreadId, Block, BlockId, Grid;
+  /// The trips that its loops may still take.
+  u32 Fuel;
   /// Returns once every thread of the block has called it or ended.
   void (*Barrier)();
+  /// Calls Kernel(Closure) for each thread.
+  void (*Launch)(Shape Grid, Shape Block, void (*Kernel)(void *),
+                 void *Closure);
 };
 
 #endif // WAVECC_TEST_GENERATED_INPUTS_INTERFACE_H

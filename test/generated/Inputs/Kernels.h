@@ -19,6 +19,18 @@ SHUFFLE(shuffle, __shfl)
 SHUFFLE(shuffleUp, __shfl_up)
 SHUFFLE(shuffleDown, __shfl_down)
 SHUFFLE(shuffleXor, __shfl_xor)
+
+#define ballot(ACTIVE, HOLDS) ((ACTIVE) ? (u64)__ballot(HOLDS) : 0)
+#define anyLane(ACTIVE, HOLDS) ((ACTIVE) && __any(HOLDS))
+#define allLanes(ACTIVE, HOLDS) ((ACTIVE) && __all(HOLDS))
+#define lanesWhere(HOLDS) 0
+#define activeLanes(EXPECTED) (u64) __ballot(1)
+
+#define PEEK(PLACE) fold(PLACE)
+#define TRIP
+#define LAUNCH(KERNEL, BLOCK, ...)                                             \
+  KERNEL<<<dim3(L.Grid.X, L.Grid.Y, L.Grid.Z), BLOCK, L.DynamicLds>>>(         \
+      __VA_ARGS__)
 #endif
 
 #define INLINED static inline __device__
@@ -46,6 +58,22 @@ INLINED u32 fold(u32x2 V) { return V[0] + 3 * V[1]; }
 INLINED u32 fold(u32x4 V) { return V[0] + 3 * V[1] + 5 * V[2] + 7 * V[3]; }
 
 INLINED u64 join(u32 High, u32 Low) { return u64(High) << 32 | Low; }
+
+/// The thread's number in the grid.
+#define EVERY_THREAD                                                           \
+  (FLAT(blockIdx, gridDim) * blockDim.x * blockDim.y * blockDim.z +            \
+   FLAT(threadIdx, blockDim))
+#define FLAT(ID, SIZE) (ID.x + SIZE.x * (ID.y + SIZE.y * ID.z))
+
+#define least(X, Y) lesser<decltype((X) + (Y))>(X, Y)
+#define most(X, Y) greater<decltype((X) + (Y))>(X, Y)
+template <typename T> INLINED T lesser(T X, T Y) { return X < Y ? X : Y; }
+template <typename T> INLINED T greater(T X, T Y) { return X > Y ? X : Y; }
+template <typename T> INLINED auto magnitude(T X) { return X < 0 ? -X : +X; }
+
+struct Triple {
+  u32 X, Y, Z;
+};
 
 template <u32 Size> struct Table {
   u32 Words[Size];

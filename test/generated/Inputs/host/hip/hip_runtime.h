@@ -22,12 +22,31 @@ HostThread Running;
 }
 
 struct dim3 {
-  u32 x, y;
+  u32 x, y, z;
+  dim3(u32 X = 1, u32 Y = 1, u32 Z = 1) : x(X), y(Y), z(Z) {}
+  dim3(Shape Of) : dim3(Of.X, Of.Y, Of.Z) {}
 };
-#define threadIdx (dim3{Running.Id.X, Running.Id.Y})
-#define blockDim (dim3{Running.Shape.X, Running.Shape.Y})
-#define gridDim (dim3{Blocks, 1})
-#define blockIdx (dim3{Running.Block, 0})
+#define threadIdx dim3(Running.ThreadId)
+#define blockDim dim3(Running.Block)
+#define blockIdx dim3(Running.BlockId)
+#define gridDim dim3(Running.Grid)
+
+template <typename Call> void launch(Shape Grid, dim3 Block, Call Kernel) {
+  Running.Launch(
+      Grid, {Block.x, Block.y, Block.z},
+      [](void *Closure) { (*(Call *)Closure)(); }, &Kernel);
+}
+#define LAUNCH(KERNEL, BLOCK, ...)                                             \
+  launch(L.Grid, BLOCK, [&] { KERNEL(__VA_ARGS__); })
+
+// Like undefined behaviour, these two make the runner drop the launch.
+template <typename T> const T &inFar(const T *Place, const u8 *Far) {
+  if ((u64)Place - (u64)Far + FarReach > 2 * FarReach - sizeof(T))
+    __builtin_trap();
+  return *Place;
+}
+#define PEEK(PLACE) fold(inFar(&PLACE, Far))
+#define TRIP (Running.Fuel-- ? void() : __builtin_trap())
 
 inline void __syncthreads() { Running.Barrier(); }
 
@@ -62,7 +81,9 @@ inline u32 __byte_perm(u32 Low, u32 High, u32 Selector) {
   return Result;
 }
 
-inline u32 hostThread() { return threadIdx.y * blockDim.x + threadIdx.x; }
+inline u32 hostThread() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
 inline u32 __lane_id() { return hostThread() % warpSize; }
 
 /// A lane that is inactive, or beyond the end of the block, gives zero. One
@@ -74,7 +95,7 @@ inline u32 readLane(bool Active, u32 Value, u32 Lane, u32 Width) {
   __syncthreads();
   if (Lane / Width != Self / Width)
     Lane = Self;
-  const bool Exists = Lane < blockDim.x * blockDim.y;
+  const bool Exists = Lane < Running.Block.count();
   const u32 Result = Active && Exists ? Offered[Lane] : 0;
   __syncthreads();
   return Result;
@@ -91,6 +112,29 @@ inline u32 shuffleDown(bool Active, u32 Value, u32 Distance, u32 Width) {
 }
 inline u32 shuffleXor(bool Active, u32 Value, u32 Mask, u32 Width) {
   return readLane(Active, Value, hostThread() ^ Mask, Width);
+}
+
+/// All threads of the block must ask. The device does not: it finds the lanes
+/// that are active, where the host is told which to expect.
+inline u64 lanesWhere(bool Holds) {
+  static u64 Masks[MaxThreads / warpSize + 1];
+  u64 &Mask = Masks[hostThread() / warpSize];
+  Mask = 0;
+  __syncthreads();
+  Mask |= u64(Holds) << __lane_id();
+  __syncthreads();
+  const u64 Result = Mask;
+  __syncthreads();
+  return Result;
+}
+inline u64 activeLanes(u64 Expected) { return Expected; }
+
+inline u64 ballot(bool Active, bool Holds) {
+  return lanesWhere(Active && Holds) * Active;
+}
+inline bool anyLane(bool Active, bool Holds) { return ballot(Active, Holds); }
+inline bool allLanes(bool Active, bool Holds) {
+  return !ballot(Active, !Holds) && Active;
 }
 
 #endif // WAVECC_TEST_GENERATED_INPUTS_HOST_HIP_HIP_RUNTIME_H
