@@ -7,6 +7,7 @@
 #include "runtime/api/Registry.h"
 #include "runtime/api/Buffers.h"
 #include "runtime/api/Device.h"
+#include "runtime/api/Execute.h"
 #include "runtime/api/Scheduler.h"
 
 #include <list>
@@ -32,9 +33,6 @@ struct FatBinary {
   std::once_flag Tried;
   hipError_t Status = hipSuccess;
   ModuleRef Code;
-  /// Unregistered. Static destructors may still use it, so it stays until a
-  /// library that is loaded later takes its addresses.
-  bool Retired = false;
 };
 
 struct Registered {
@@ -58,11 +56,8 @@ using NameMap = std::unordered_map<const void *, Registered> Registry::*;
 void add(NameMap Map, BinaryHandle Binary, const void *Key, const char *Name) {
   Registry &All = global<Registry>();
   std::lock_guard Guard(All.Lock);
-  if (!Binary)
-    return;
-  Registered &Entry = (All.*Map)[Key];
-  if (!Entry.Owner || Entry.Owner->Retired)
-    Entry = {*Binary, Name};
+  if (Binary)
+    (All.*Map).try_emplace(Key, Registered{*Binary, Name});
 }
 
 /// A program that ignores errors must not seem to pass without running a
@@ -74,18 +69,26 @@ void failAtExit(int Status, void *) {
   _exit(CheckFailedStatus);
 }
 
+void setManagedPointer(FatBinary &Binary, llvm::StringRef Name, void *Storage) {
+  const loader::Symbol *Pointer = Binary.Code->findVariable(Name);
+  if (Pointer && Pointer->Size == sizeof(Storage))
+    std::memcpy(Pointer->Address, static_cast<void *>(&Storage),
+                sizeof(Storage));
+}
+
 void load(FatBinary &Binary) {
   Binary.Status = loadModule(loader::readableFrom(Binary.Bundle), Binary.Code);
   if (Binary.Status) {
     on_exit(failAtExit, nullptr);
     return;
   }
-  for (auto &[Name, Storage] : Binary.ManagedPointers) {
-    const loader::Symbol *Pointer = Binary.Code->findVariable(Name);
-    if (Pointer && Pointer->Size == sizeof(Storage))
-      std::memcpy(Pointer->Address, static_cast<void *>(&Storage),
-                  sizeof(Storage));
-  }
+  for (auto &[Name, Storage] : Binary.ManagedPointers)
+    setManagedPointer(Binary, Name, Storage);
+}
+
+bool loadsAtOnce() {
+  const char *Deferred = std::getenv("HIP_ENABLE_DEFERRED_LOADING");
+  return Deferred && !std::strtol(Deferred, nullptr, 10);
 }
 
 /// Null if \p Key is not registered.
@@ -110,6 +113,11 @@ hipError_t api::findKernel(const void *Handle, KernelRef &Found) {
   Found = Entry ? Entry->Owner->Code->findKernel(Entry->Name)
                 : global<FunctionTable>().find(
                       static_cast<hipFunction_t>(const_cast<void *>(Handle)));
+  // ROCm aborts here.
+  if (Entry && !Found)
+    stopRun(sim::FaultKind::BadCode,
+            "the kernel '" + Entry->Name +
+                "' is registered, but the device code lacks it");
   return Found ? hipSuccess : hipErrorInvalidDeviceFunction;
 }
 
@@ -155,6 +163,9 @@ BinaryHandle __hipRegisterFatBinary(const FatBinaryWrapper *Wrapper) {
     return nullptr;
   Registry &All = global<Registry>();
   std::lock_guard Guard(All.Lock);
+  for (std::shared_ptr<FatBinary> &Known : All.Binaries)
+    if (Known->Bundle == Wrapper->Bundle)
+      return &Known;
   auto &Binary = All.Binaries.emplace_back(std::make_shared<FatBinary>());
   Binary->Bundle = Wrapper->Bundle;
   return &Binary;
@@ -164,15 +175,27 @@ void __hipUnregisterFatBinary(BinaryHandle Binary) {
   waitForAllQueues();
   Registry &All = global<Registry>();
   std::lock_guard Guard(All.Lock);
-  if (!Binary)
+  // Units that share a bundle share its handle, and each may come here.
+  auto Known = llvm::find_if(All.Binaries,
+                             [&](const auto &Each) { return &Each == Binary; });
+  if (Known == All.Binaries.end())
     return;
-  (*Binary)->Retired = true;
-  All.Binaries.remove_if([&](const auto &Each) { return &Each == Binary; });
+  // A kernel goes even if another unit, which remains, has a copy.
+  for (NameMap Map : {&Registry::Kernels, &Registry::Variables})
+    std::erase_if(All.*Map, [&](const auto &Each) {
+      return Each.second.Owner == *Binary;
+    });
+  All.Binaries.erase(Known);
 }
 
 void __hipRegisterFunction(BinaryHandle Binary, const void *Stub, char *,
                            const char *Name) {
   add(&Registry::Kernels, Binary, Stub, Name);
+  KernelRef Loaded;
+  if (Binary && loadsAtOnce() && findKernel(Stub, Loaded))
+    stopRun(sim::FaultKind::BadCode, "cannot load the kernel '" +
+                                         std::string(Name) +
+                                         "' as it is registered");
 }
 
 void __hipRegisterVar(BinaryHandle Binary, const void *Shadow, char *,
@@ -194,7 +217,10 @@ void __hipRegisterManagedVar(BinaryHandle Binary, void **Pointer,
   std::memcpy(*Pointer, Initial, Size);
   Registry &All = global<Registry>();
   std::lock_guard Guard(All.Lock);
-  (*Binary)->ManagedPointers.emplace_back(Name, *Pointer);
+  if ((*Binary)->Code)
+    setManagedPointer(**Binary, Name, *Pointer);
+  else
+    (*Binary)->ManagedPointers.emplace_back(Name, *Pointer);
   All.Managed[*Pointer] = All.Managed[static_cast<void *>(Pointer)] = {
       static_cast<uint8_t *>(*Pointer), Size};
 }
@@ -214,9 +240,7 @@ const char *hipKernelNameRefByPtr(const void *Handle, hipStream_t) {
   Registry &All = global<Registry>();
   std::lock_guard Guard(All.Lock);
   auto Found = All.Kernels.find(Handle);
-  return Found == All.Kernels.end() || Found->second.Owner->Retired
-             ? nullptr
-             : Found->second.Name.c_str();
+  return Found == All.Kernels.end() ? nullptr : Found->second.Name.c_str();
 }
 
 hipError_t hipGetSymbolAddress(void **Address, const void *Symbol) {

@@ -1,6 +1,7 @@
 //===- Report.cpp - Tell the user why a kernel was stopped ----------------===//
 
 #include "runtime/machine/checks/Report.h"
+#include "support/CodeObject.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/DWARF/DWARFContext.h"
 #include "llvm/Demangle/Demangle.h"
@@ -42,6 +43,12 @@ static std::string describeInstruction(const Site &Where, uint64_t Pc) {
                  sourceLines(Where.Elf, Pc));
 }
 
+static std::string describeKernel(StringRef Symbol) {
+  StringRef Variant = variantOf(Symbol);
+  return demangle(stableSymbolName(originalOf(Symbol))) +
+         (Variant.empty() ? "" : ", variant " + Variant.str());
+}
+
 Error makeFault(FaultKind Kind, const Twine &Headline, const Site &Where,
                 uint64_t Pc, const Twine &Details) {
   return make_error<Fault>(
@@ -50,7 +57,7 @@ Error makeFault(FaultKind Kind, const Twine &Headline, const Site &Where,
                     "  block:       ({2:$[, ]})\n"
                     "  thread:      ({3:$[, ]})\n"
                     "  instruction: {4}{5}",
-                    Headline.str(), demangle(Where.Kernel),
+                    Headline.str(), describeKernel(Where.Kernel),
                     iterator_range(Where.Block), iterator_range(Where.Thread),
                     describeInstruction(Where, Pc), Details.str()));
 }

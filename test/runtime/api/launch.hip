@@ -181,8 +181,13 @@ void launchesLeaveNothingBehind() {
 // Built before the kernels are registered, and destroyed after they are gone.
 struct Outermost {
   int *Sum = deviceArray<int>(1);
+  Outermost() {
+    add<<<1, 5>>>(Sum, 1);
+    EQUAL(hipGetLastError(), hipErrorInvalidDeviceFunction);
+  }
   ~Outermost() {
     add<<<1, 5>>>(Sum, 1);
+    EQUAL(hipGetLastError(), hipErrorInvalidDeviceFunction);
     std::printf("at exit %d\n", fetch(Sum));
     OK(hipFree(Sum));
   }
@@ -195,6 +200,6 @@ int main() {
   launchesLeaveNothingBehind();
   hostThreads();
   // CHECK: done
-  // CHECK-NEXT: at exit 5
+  // CHECK-NEXT: at exit 0
   std::puts("done");
 }
