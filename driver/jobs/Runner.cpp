@@ -11,6 +11,7 @@
 #include "driver/cache/HeaderCache.h"
 #include "driver/jobs/Dependencies.h"
 #include "driver/jobs/JobSlots.h"
+#include "support/ManifestFolder.h"
 #include "support/PassNames.h"
 
 #include "llvm/Support/Program.h"
@@ -28,6 +29,7 @@ struct Context {
   const CommandLine &Line;
   const Installation &Found;
   Scratch &Temporary;
+  bool PassesManifests;
   /// A copy of standard input, if a source comes from there.
   std::string Input;
 };
@@ -63,6 +65,13 @@ bool mustFollow(const Job &Later, const Job &Earlier) {
                 [&](StringRef Word) { return Word.contains(Output); });
 }
 
+/// Whether \p Host waits for the list of clones that \p Device writes.
+bool readsManifestOf(const Job &Host, const Job &Device) {
+  return Host.Frontend && !Host.Frontend->has({OPT_fcuda_is_device}) &&
+         Device.Frontend && Device.Frontend->has({OPT_fcuda_is_device}) &&
+         Host.Frontend->source() == Device.Frontend->source();
+}
+
 std::vector<Task> makeTasks(std::vector<Job> Jobs, const Context &C) {
   // Clang looked at a file when it decided about colours.
   bool AddColours =
@@ -79,7 +88,8 @@ std::vector<Task> makeTasks(std::vector<Job> Jobs, const Context &C) {
         std::move(Next),
         {C.Temporary.newFile(".out"), C.Temporary.newFile(".err"), C.Input}};
     for (auto [Index, Earlier] : enumerate(Tasks))
-      if (mustFollow(New.What, Earlier.What))
+      if (mustFollow(New.What, Earlier.What) ||
+          (C.PassesManifests && readsManifestOf(New.What, Earlier.What)))
         New.After.push_back(Index);
     Tasks.push_back(std::move(New));
   }
@@ -255,7 +265,8 @@ Error copyStandardInput(const std::string &Path) {
 Expected<int> runPlan(const Plan &Planned, const CommandLine &Line,
                       const Installation &Found, Scratch &Temporary) {
   setenv(DisableVariable.str().c_str(), Planned.DisabledInLink.c_str(), 1);
-  Context C{Line, Found, Temporary};
+  setenv(ManifestVariable.str().c_str(), Planned.Manifests.c_str(), 1);
+  Context C{Line, Found, Temporary, !Planned.Manifests.empty()};
   // A HIP source is read once for each target and once for the host.
   if (any_of(Line.inputs(), [](const Argument &A) {
         return A.isHip() && A.Values.front() == "-";

@@ -29,6 +29,17 @@ void addDeviceLinkFlags(Command &Words, const Context &C) {
                       .str()});
 }
 
+/// Clones that no host code can launch would only take up room. Assembly and IR
+/// of the device alone are for reading, and keep them.
+void dropUnusableClones(Command &Words, const Context &C) {
+  bool IsForReading =
+      C.Line.isDeviceOnly() && C.Line.has({OPT_S, OPT_emit_llvm});
+  bool CompilesHostFirst = C.links() && C.isRelocatable();
+  if (C.Line.UsePlugin && !IsForReading &&
+      (CompilesHostFirst || !C.launchesClones()))
+    add(Words, {"-Xclang", "-mllvm", "-Xclang", "-wavecc-max-clones=0"});
+}
+
 Command sdkFlags(const Installation &Found) {
   Command Flags = {"--rocm-path=" + Found.Hip.Path,
                    "--hip-path=" + Found.Hip.Path,
@@ -53,6 +64,7 @@ Command hipDefaults(const Context &C) {
 
   if (C.Line.hasHipSources()) {
     addPlugin(Flags, C);
+    dropUnusableClones(Flags, C);
     // The host pass has always seen 64, whatever the targets.
     addWavefrontMacros(Flags, C.Line, 64, "-Xarch_host");
     for (const std::string &Target : C.Targets)

@@ -11,6 +11,18 @@ using namespace clang::options;
 
 namespace wavecc::plan {
 
+bool Context::launchesClones() const {
+  if (!Line.UsePlugin || Line.DisabledPasses.contains("launch") ||
+      !Line.hasHipSources() || Line.isDeviceOnly() ||
+      Line.isOn(OPT_fno_hip_new_launch_api, OPT_fhip_new_launch_api))
+    return false;
+  // The new driver registers kernels in the link, out of the host pass's reach.
+  // With --offload-targets, there may be more targets than wavecc counts.
+  return !isRelocatable() ||
+         !(Inputs.NeedsNewDriver || Line.has({OPT_offload_targets_EQ}) ||
+           Line.isOn(OPT_offload_new_driver, OPT_no_offload_new_driver));
+}
+
 void addQuietly(Command &Words, const Command &More) {
   Words.push_back("--start-no-unused-arguments");
   add(Words, More);

@@ -23,6 +23,8 @@ struct Context {
     return Line.isOn(options::OPT_fgpu_rdc, options::OPT_fno_gpu_rdc) ||
            !Inputs.Relocatable.empty();
   }
+  /// Whether there is host code that can learn of the clones of kernels.
+  bool launchesClones() const;
 };
 
 inline void add(Command &Words, const Command &More) {

@@ -73,6 +73,8 @@ Expected<Plan> makePlan(const CommandLine &Line, const Installation &Found,
   if (Result.Output.empty() && C.links())
     Result.Output = "a.out";
   Result.DisabledInLink = join(Line.DisabledPasses, ",");
+  if (C.isRelocatable() && C.launchesClones())
+    Result.Manifests = std::to_string(C.Targets.size()) + ":" + Scratch.str();
   if (!Line.hasOpenCLSources() && !C.Inputs.HasDeviceObjects)
     Result.Steps = hipSteps(C, Scratch);
   else if (Error E =

@@ -22,6 +22,9 @@ struct Plan {
   std::string Output;
   /// The passes that a device link skips, separated by commas.
   std::string DisabledInLink;
+  /// The value of ManifestVariable. If there is one, the host's compile of a
+  /// source reads what those of the targets leave.
+  std::string Manifests;
 };
 
 /// What wavecc adds to Clang's command, to compile HIP or to link it.
