@@ -47,7 +47,7 @@
 // RUN: FileCheck %s --check-prefix=STATS -DLAUNCHES=4 -DWAVES=16 < %t.json
 // STATS:      "arch": "gfx90a",
 // STATS:      "name": "fill",
-// STATS-NEXT: "variant": "",
+// STATS-NEXT: "variant": "128x1x1",
 // STATS-NEXT: "launches": [[LAUNCHES]],
 // STATS-NEXT: "waves": [[WAVES]],
 // STATS:      "vmem": [[WAVES]],
