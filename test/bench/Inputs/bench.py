@@ -1,10 +1,12 @@
 """Runs the benchmarks. `passes` compares wavecc with stock Clang, and shows
 what each pass contributes. `simulator` times the simulator beside PoCL and
-Oclgrind. Both run if neither is named.
+Oclgrind. `launch` times the guard that chooses a kernel's clone. All run if
+none is named.
 """
 
 import argparse
 
+import launch
 import passes
 import simulator
 
@@ -12,7 +14,7 @@ import simulator
 def main() -> None:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     add = parser.add_argument
-    add("part", nargs="?", choices=["passes", "simulator"])
+    add("part", nargs="?", choices=["passes", "launch", "simulator"])
     add(
         "programs",
         nargs="*",
@@ -27,18 +29,22 @@ def main() -> None:
     add("--backend", help=argparse.SUPPRESS)
     add("--code-object", help=argparse.SUPPRESS)
     options = parser.parse_intermixed_args()
-    if options.part == "simulator" and options.programs:
+    if options.part != "passes" and options.programs:
         parser.error("only passes takes programs")
 
     if options.backend:
         simulator.run_backend(options)
         return
-    if options.part != "simulator":
+    if options.part in (None, "passes"):
         words = options.programs or (["stencil"] if options.quick else [])
         passes.compare(options.arch, passes.choose(words))
     if not options.part:
+        print()
+    if options.part in (None, "launch"):
+        launch.compare(options.arch, options.quick)
+    if not options.part:
         print("\nThe simulator beside PoCL and Oclgrind.", flush=True)
-    if options.part != "passes":
+    if options.part in (None, "simulator"):
         simulator.compare(options)
 
 
