@@ -114,6 +114,21 @@ void keepFromDevice(Command &Flags, const CommandLine &Line) {
   Undo({OPT_fcf_protection_EQ}, {"-fcf-protection=none"});
 }
 
+/// Given -fno-gpu-sanitize, Clang 22 hides every other option from the device
+/// too, such as -D and -O.
+CommandLine withoutGpuSanitize(CommandLine Line) {
+  if (!Line.isOn(OPT_fno_gpu_sanitize, OPT_fgpu_sanitize))
+    return Line;
+  Line.remove({OPT_fno_gpu_sanitize, OPT_fgpu_sanitize});
+  for (Argument &A : Line.Arguments)
+    if (A.Id == OPT_fsanitize_EQ || A.Id == OPT_fsanitize_coverage)
+      A.Words.insert(A.Words.begin(), "-Xarch_host");
+  // A device link sees them all the same, and says that it ignores them.
+  if (Line.lastPhase() == Phase::Link)
+    Line.Arguments.push_back({OPT_W_Joined, {"-Wno-option-ignored"}});
+  return Line;
+}
+
 Command hipOverrides(const Context &C) {
   Command Flags = sdkFlags(C.Found);
   if (C.Line.hasHipSources())
@@ -191,7 +206,9 @@ Step hipStep(const Context &C) {
   }
   addQuietly(Words, hipDefaults(C));
   if (C.Line.hasHipSources())
-    addUserArguments(Words, C.Line, {OPT_coverage});
+    addUserArguments(Words, withoutGpuSanitize(C.Line), {OPT_coverage});
+  else if (C.isRelocatable())
+    addUserArguments(Words, withoutGpuSanitize(C.Line));
   else
     addUserArguments(Words, C.Line);
   addQuietly(Words, hipOverrides(C));
