@@ -71,7 +71,7 @@ class Guard:
 
 
 def number(bits: int) -> int:
-    edge = 2 ** (bits - 1)
+    edge = 1 << (bits - 1)
     if random.random() < 0.25:
         return random.choice([-edge, -edge + 1, edge - 1, -1, 0, 1])
     if random.random() < 0.2:
