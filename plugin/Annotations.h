@@ -27,9 +27,6 @@ inline constexpr llvm::StringLiteral LaunchAnnotation = "wavecc.launch:";
 inline constexpr llvm::StringLiteral AddressTakenAnnotation =
     "wavecc.address-taken";
 
-/// On each kernel under -fgpu-rdc.
-inline constexpr llvm::StringLiteral RelocatableAnnotation = "wavecc.rdc";
-
 } // namespace wavecc
 
 #endif // WAVECC_PLUGIN_ANNOTATIONS_H

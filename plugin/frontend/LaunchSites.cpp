@@ -167,8 +167,6 @@ void LaunchFinder::HandleTranslationUnit(ASTContext &Context) {
       annotate(*Definition, (LaunchAnnotation + Hint).str());
     if (Mentions > Launches.size())
       annotate(*Definition, AddressTakenAnnotation);
-    if (Context.getLangOpts().GPURelocatableDeviceCode)
-      annotate(*Definition, RelocatableAnnotation);
   }
 }
 

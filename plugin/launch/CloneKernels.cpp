@@ -50,13 +50,10 @@ static StringRef whyNotCloned(const Function &Kernel) {
     return "it is too long";
   if (!canCopyBody(Kernel))
     return "it holds code that must not be copied";
-  Reach Reached(Kernel);
-  if (Reached.LdsInCallee)
+  if (Reach(Kernel).LdsInCallee)
     return "a function that it calls would have to look up its __shared__ "
            "memory";
-  if (Reached.Variables && Kernel.isWeakForLinker() &&
-      !Kernel.hasFnAttribute(RelocatableAnnotation))
-    return "another file's copy of it may run, with that file's variables";
+
   return "";
 }
 

@@ -131,7 +131,8 @@ static void finish(Function &Clone, UnfinishedClone State,
     State.Gain += narrow(Clone, Condition, FAM);
   const Instruction &Start = Kernel.front().front();
   double Work = workOf(Kernel, FAM.getResult<LoopAnalysis>(Kernel));
-  if (!GainsRegisters && State.Gain < std::max(LeastGain, LeastShare * Work)) {
+  if (!getenv("ALL") && !GainsRegisters &&
+      State.Gain < std::max(LeastGain, LeastShare * Work)) {
     LaunchSwitch.reportMissed(Start, "no clone " + Name +
                                          ", because it would save too little");
     FAM.clear(Clone, Clone.getName());

@@ -14,11 +14,14 @@
 #include "plugin/analysis/LaunchValues.h"
 #include "plugin/passes/Passes.h"
 
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 using namespace wavecc;
@@ -47,10 +50,41 @@ bool wavecc::limitIds(Function &F, FunctionAnalysisManager &) {
   return First;
 }
 
-bool wavecc::foldBlockShape(Function &F, FunctionAnalysisManager &) {
+static bool isMadeOfSides(const Value *V, unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 4;
+  return isa<Constant>(V) || blockSideOf(V) ||
+         (Depth < MaxDepth && isa<CastInst, BinaryOperator>(V) &&
+          all_of(
+              cast<User>(V)->operand_values(),
+              [&](const Value *Operand) {
+                return isMadeOfSides(Operand, Depth + 1);
+              }));
+}
+
+/// A loop that strides by the block would be vectorised once that is a
+/// constant, with a second set of registers for elements that are not adjacent.
+static void keepStridedLoopsScalar(const LoopInfo &Loops) {
+  for (Loop *L : Loops.getLoopsInPreorder())
+    if (hasVectorizeTransformation(L) == TM_Unspecified &&
+        any_of(L->getHeader()->phis(), [&](PHINode &Phi) {
+          BinaryOperator *Next = nullptr;
+          Value *First = nullptr, *Step = nullptr;
+          return Phi.getType()->isIntegerTy() &&
+                 matchSimpleRecurrence(&Phi, Next, First, Step) &&
+                 !isa<Constant>(Step) && L->isLoopInvariant(Step) &&
+                 isMadeOfSides(Step);
+        }))
+      for (const char *Factor :
+           {"llvm.loop.vectorize.width", "llvm.loop.interleave.count"})
+        addStringMetadataToLoop(L, Factor, 1);
+}
+
+bool wavecc::foldBlockShape(Function &F, FunctionAnalysisManager &FAM) {
   BlockShape Shape = BlockShape::of(F);
   // A new clone has more to simplify than its shape.
   bool Changed = F.hasFnAttribute(UnfinishedAttribute);
+  if (Shape.Sides != BlockShape().Sides)
+    keepStridedLoopsScalar(FAM.getResult<LoopAnalysis>(F));
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     std::optional<unsigned> Id = threadIdOf(&I), Side = blockSideOf(&I);
     if (Id ? Shape.Sides[*Id] != 1 : !Side || !Shape.Sides[*Side])

@@ -20,7 +20,7 @@ using namespace wavecc;
 static bool record(Function &F, StringRef Text) {
   if (Text == OffAnnotation) {
     F.addFnAttr(OffAttribute);
-  } else if (Text == AddressTakenAnnotation || Text == RelocatableAnnotation) {
+  } else if (Text == AddressTakenAnnotation) {
     F.addFnAttr(Text);
   } else if (Text.consume_front(LaunchAnnotation)) {
     StringRef Earlier = F.getFnAttribute(LaunchesAttribute).getValueAsString();

@@ -30,6 +30,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
@@ -48,6 +49,7 @@ struct Family {
 
 struct Twins {
   DenseMap<AddressPart *, Value *> Scalars, Lanes;
+  Value *HiddenBias = nullptr;
 
   Value *scalarOf(AddressPart &Part, IRBuilderBase &AtUser);
   Value *scalarInduction(AddressPart &Part);
@@ -151,11 +153,18 @@ void Twins::rewrite(Use &Pointer, AddressPart &Address) {
     Lane = Builder.CreateSub(Lane, Builder.getInt32(Lo_32(Bias)));
   Value *Base = scalarOf(Address, Builder);
   // Only if the back end cannot see the constant does it add it in scalars.
-  if (movesBase(Address))
-    Base = Builder.CreatePtrAdd(
-        Base,
-        Builder.Insert(new BitCastInst(Builder.getInt64(std::exchange(Bias, 0)),
-                                       Builder.getInt64Ty())));
+  if (movesBase(Address)) {
+    if (!HiddenBias) {
+      BasicBlock &Entry = Builder.GetInsertBlock()->getParent()->front();
+      IRBuilder<> First(&Entry, Entry.getFirstNonPHIOrDbgOrAlloca());
+      HiddenBias = First.CreateSExt(
+          First.CreateUnaryIntrinsic(Intrinsic::amdgcn_readfirstlane,
+                                     First.getInt32(Lo_32(Bias))),
+          First.getInt64Ty());
+    }
+    Base = Builder.CreatePtrAdd(Base, HiddenBias);
+    Bias = 0;
+  }
   Value *New = Builder.CreatePtrAdd(
       Base, Builder.CreateZExt(Lane, Builder.getInt64Ty()));
   if (uint64_t Constant = uint64_t(Address.Constant) + Bias)

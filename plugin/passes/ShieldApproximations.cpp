@@ -4,12 +4,14 @@
 //
 // has other last bits when LLVM computes it than when the GPU does. A kernel
 // that learns new constants must give the bits that it gave without them, so
-// the operands of approximate operations go behind a fence. At the end of the
-// optimiser, the fences stay only where they hide a constant.
+// the operands of approximate operations go behind a fence, unless they come
+// from the launch's data. At the end of the optimiser, the fences stay only
+// where they hide a constant.
 //===----------------------------------------------------------------------===//
 
 #include "plugin/passes/Passes.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -18,7 +20,7 @@ using namespace llvm;
 using namespace wavecc;
 
 static constexpr StringLiteral ShieldMark = "wavecc.shield";
-static constexpr unsigned MaxDepth = 4;
+static constexpr unsigned MaxDepth = 4, MaxDataDepth = 32;
 
 static bool isApproximate(const Instruction &I) {
   const auto *Operation = dyn_cast<FPMathOperator>(&I);
@@ -57,13 +59,65 @@ static bool isApproximate(const Instruction &I) {
   }
 }
 
+namespace {
+/// Finds floats that come from the launch's data, whatever its shape is.
+struct DataFlow {
+  SmallPtrSet<const Value *, 8> Written;
+  DenseMap<const Value *, bool> Known;
+
+  explicit DataFlow(const Function &F) {
+    for (const Instruction &I : instructions(F))
+      if (I.mayWriteToMemory())
+        for (const Value *Operand : I.operand_values())
+          if (Operand->getType()->isPointerTy())
+            Written.insert(getUnderlyingObject(Operand, /*MaxLookup=*/0));
+  }
+  bool isData(const Value *V, unsigned Depth = 0);
+  bool derive(const Instruction &I, unsigned Depth);
+};
+} // namespace
+
+bool DataFlow::derive(const Instruction &I, unsigned Depth) {
+  auto IsData = [&](const Value *V) { return isData(V, Depth + 1); };
+  if (const auto *Load = dyn_cast<LoadInst>(&I)) {
+    // A load might otherwise turn out to read a table, or what was just stored.
+    const Value *Object = getUnderlyingObject(Load->getPointerOperand(), 0);
+    return isa<Argument>(Object) && !Written.contains(Object);
+  }
+  // A choice that has a constant already gets no new one.
+  if (isa<SelectInst>(I))
+    return IsData(I.getOperand(0)) &&
+           all_of(drop_begin(I.operand_values()), [&](const Value *V) {
+             return isa<Constant>(V) || IsData(V);
+           });
+  if (isa<PHINode, InsertElementInst, ShuffleVectorInst>(I))
+    return all_of(I.operand_values(), IsData);
+  return (isa<BinaryOperator, UnaryOperator, CastInst, FCmpInst>(I) ||
+          isa<IntrinsicInst>(I)) &&
+         any_of(I.operand_values(), IsData);
+}
+
+bool DataFlow::isData(const Value *V, unsigned Depth) {
+  if (!V->getType()->isFPOrFPVectorTy() && !isa<FCmpInst>(V))
+    return false;
+  const auto *I = dyn_cast<Instruction>(V);
+  if (!I || Depth == MaxDataDepth)
+    return isa<Argument>(V);
+  if (auto [Entry, IsNew] = Known.try_emplace(V, false); !IsNew)
+    return Entry->second;
+  bool Result = derive(*I, Depth);
+  return Known[V] = Result;
+}
+
 void wavecc::shieldApproximations(Function &F) {
+  DataFlow Flow(F);
   for (Instruction &I : instructions(F)) {
     if (!isApproximate(I))
       continue;
     IRBuilder<> Builder(&I);
     for (Use &Operand : I.operands()) {
-      if (isa<Constant>(Operand) || !Operand->getType()->isFPOrFPVectorTy())
+      if (isa<Constant>(Operand) || !Operand->getType()->isFPOrFPVectorTy() ||
+          Flow.isData(Operand))
         continue;
       CallInst *Fence =
           Builder.CreateArithmeticFence(Operand, Operand->getType());
