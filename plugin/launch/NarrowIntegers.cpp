@@ -77,7 +77,7 @@ static std::optional<Rewrite> planRewrite(Instruction &I, Bounds &Ranges) {
   Type *Kind = (isa<ICmpInst>(I) ? I.getOperand(0) : &I)->getType();
   bool IsWide = Kind->isIntegerTy(64) && !isa<CastInst>(I);
   auto *Amount = I.isShift() ? dyn_cast<ConstantInt>(I.getOperand(1)) : nullptr;
-  if (!(IsWide || isa<SExtInst>(I) ||
+  if (!(IsWide || (isa<SExtInst>(I) && Kind->getIntegerBitWidth() >= 32) ||
         (Kind->isIntegerTy(32) && isSignedDivision(I))) ||
       (I.isShift() && (!Amount || Amount->uge(32))))
     return std::nullopt;

@@ -80,3 +80,25 @@ extern "C" __global__ void __launch_bounds__(MaxThreads) kernel_52732_128x1(PARA
 extern "C" void launch_kernel_52732_128x1(Request L, PARAMETERS) {
   LAUNCH(kernel_52732_128x1, dim3(128, 1), ARGUMENTS);
 }
+
+// An extension to 16 bits was rebuilt from 32.
+extern "C" __global__ void offsets_11566_8x8x2(PARAMETERS) {
+  u32 V = 0;
+  {
+    u16 I1 = S8;
+    s16 Next2 = ((u64)threadIdx.y + S8);
+    for (; I1 + M.S64 >= (s64)threadIdx.z; I1 -= blockDim.x * gridDim.x) {
+      TRIP;
+      {
+        V = V * 5 + PEEK(((const u16 *)Far)[(Next2 << 2) + S8]);
+      }
+      Next2 += M.S64;
+    }
+  }
+  Own[EVERY_THREAD] = V;
+}
+extern "C" void launch_offsets_11566_8x8x2(Request L, PARAMETERS) {
+  dim3 Block = dim3(8, 8, 2), &Alias = Block;
+  if (L.Site / 6) Alias = dim3(L.Block.X, L.Block.Y, L.Block.Z);
+  return LAUNCH(offsets_11566_8x8x2, Block, BUFFERS, M, 1, S32a, S32b, U16, S16, S32c, S64, U32a, U32b, U64, Flag, U8);
+}
