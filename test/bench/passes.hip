@@ -27,6 +27,8 @@ int main() {
   if (hipMallocManaged(&Word, sizeof *Word))
     return 2;
   *Word = 0x11223344;
-  reverseBytes<<<1, 1>>>(Word, getenv("WRONG") ? 0x3210 : 0x0123);
+  // Through a pointer, so that no clone takes a share of the gain.
+  auto *volatile Kernel = reverseBytes;
+  Kernel<<<1, 1>>>(Word, getenv("WRONG") ? 0x3210 : 0x0123);
   return hipDeviceSynchronize() || *Word != 0x44332211;
 }
