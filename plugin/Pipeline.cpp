@@ -1,14 +1,11 @@
 //===- Pipeline.cpp - The passes in order ---------------------------------===//
 
 #include "plugin/Pipeline.h"
+#include "plugin/CleanUp.h"
 #include "plugin/Switches.h"
 #include "plugin/passes/Passes.h"
 
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Transforms/InstCombine/InstCombine.h"
-#include "llvm/Transforms/Scalar/ADCE.h"
-#include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Scalar/SROA.h"
 
 using namespace llvm;
 using namespace wavecc;
@@ -44,11 +41,7 @@ struct FunctionStep : PassInfoMixin<FunctionStep> {
   static bool isRequired() { return true; }
 
   FunctionStep &&thenCleanUp() && {
-    CleanUp.addPass(SROAPass(SROAOptions::PreserveCFG));
-    CleanUp.addPass(EarlyCSEPass());
-    CleanUp.addPass(InstCombinePass());
-    CleanUp.addPass(ADCEPass());
-    return std::move(*this);
+    return std::move(*this).then(afterRewrite());
   }
 
   FunctionStep &&then(FunctionPassManager Passes) && {
@@ -125,12 +118,11 @@ static void addAfterInlining(ModulePassManager &Passes) {
   add(Passes, Restrict());
 }
 
-/// Straight after those. What has learnt its shape is simplified all over
-/// again.
-static void addClones(ModulePassManager &Passes, FunctionPassManager Simplify) {
+/// Straight after those.
+static void addClones(ModulePassManager &Passes) {
   Passes.addPass(ModuleStep(cloneKernels));
   add(Passes, Ids());
-  add(Passes, Shape().then(std::move(Simplify)));
+  add(Passes, Shape().then(afterNewConstants()));
 }
 
 /// After unrolling and the last SROA, which leave only the hard objects.
@@ -236,10 +228,9 @@ void wavecc::extendOptimiser(PassBuilder &Builder) {
   });
   Builder.registerOptimizerEarlyEPCallback(WhenOptimising(addAfterInlining));
   Builder.registerOptimizerEarlyEPCallback(
-      [&Builder](ModulePassManager &Passes, OptimizationLevel Level, auto) {
+      [](ModulePassManager &Passes, OptimizationLevel Level, auto) {
         if (Level.getSpeedupLevel() >= 2)
-          addClones(Passes, Builder.buildFunctionSimplificationPipeline(
-                                Level, ThinOrFullLTOPhase::None));
+          addClones(Passes);
       });
   Builder.registerOptimizerLastEPCallback(WhenOptimising(addAtEnd));
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(

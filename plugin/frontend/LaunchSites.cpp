@@ -52,10 +52,8 @@ void addHints(const CUDAKernelCallExpr &Launch, LikelyValues &Values,
               Hints &Found) {
   std::string Arguments;
   for (auto [Index, Argument] : llvm::enumerate(Launch.arguments()))
-    if (Guesses All = Values.of(Argument);
-        Argument->getType()->isIntegralOrEnumerationType() && All.size() == 1)
-      if (std::optional<int64_t> Value = All[0][0])
-        Arguments += ";" + llvm::utostr(Index) + "=" + llvm::itostr(*Value);
+    if (std::optional<int64_t> Value = Values.constantOf(*Argument))
+      Arguments += ";" + llvm::utostr(Index) + "=" + llvm::itostr(*Value);
 
   const CallExpr *Configuration = Launch.getConfig();
   bool HasBlock = Configuration && Configuration->getNumArgs() > 1;

@@ -125,6 +125,7 @@ void LikelyValues::recordCall(const FunctionDecl *Callee,
 }
 
 void LikelyValues::observe(const Stmt &S, const FunctionDecl *Within) {
+  HasMain |= Within && Within->isMain();
   const auto *Overloaded = dyn_cast<CXXOperatorCallExpr>(&S);
   if (const auto *Binary = dyn_cast<BinaryOperator>(&S)) {
     if (Binary->isAssignmentOp())
@@ -174,10 +175,25 @@ Guesses LikelyValues::ofWrites(ArrayRef<Write> All) {
   return Whole;
 }
 
+bool LikelyValues::isSetElsewhere(const Decl &Holder) const {
+  // Other files seldom call into the one that has main().
+  if (isa<ParmVarDecl>(Holder)) {
+    const auto *Owner = dyn_cast<FunctionDecl>(Holder.getDeclContext());
+    return !Owner || (Owner->isExternallyVisible() && !HasMain);
+  }
+  const auto *Variable = dyn_cast<VarDecl>(&Holder);
+  return Variable ? Variable->isFileVarDecl() && Variable->isExternallyVisible()
+                  : isa<FieldDecl>(Holder);
+}
+
 Guesses LikelyValues::ofHolder(const Decl &Holder) {
+  if (IsCautious && isSetElsewhere(Holder))
+    return {Guess()};
   const Decl *Key = keyOf(Holder);
   // A cycle finds that nothing is known.
-  if (auto [Entry, IsNew] = Known.try_emplace(Key, Guesses{Guess()}); !IsNew)
+  if (auto [Entry, IsNew] =
+          Known[IsCautious].try_emplace(Key, Guesses{Guess()});
+      !IsNew)
     return Entry->second;
   SmallVector<Write> All(Writes.lookup(Key));
   const Expr *First = nullptr;
@@ -194,7 +210,7 @@ Guesses LikelyValues::ofHolder(const Decl &Holder) {
   if (First && !Waits)
     All.insert(All.begin(), {First});
   Guesses Result = ofWrites(All);
-  return Known[Key] = Result;
+  return Known[IsCautious][Key] = Result;
 }
 
 Guesses LikelyValues::ofSides(ArrayRef<const Expr *> Sides) {
@@ -293,4 +309,10 @@ Guesses LikelyValues::of(const Expr *E) {
   for (const Guess &One : Derived)
     add(Result, IsInteger ? integer(One[0]) : One);
   return Result;
+}
+
+Number LikelyValues::constantOf(const Expr &E) {
+  llvm::SaveAndRestore Cautious(IsCautious, true);
+  Guesses All = of(&E);
+  return All.size() == 1 && !isDim3(E.getType()) ? All[0][0] : std::nullopt;
 }

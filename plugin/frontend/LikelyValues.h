@@ -38,6 +38,8 @@ public:
   void observeParts(const clang::CXXConstructorDecl &Constructor);
 
   Guesses of(const clang::Expr *E);
+  /// Only if no member is involved, and nothing that another file may set.
+  std::optional<int64_t> constantOf(const clang::Expr &E);
 
 private:
   /// A null Value is unknown.
@@ -50,6 +52,7 @@ private:
   void recordWrite(const clang::Expr &Target, const clang::Expr *Value);
   void recordCall(const clang::FunctionDecl *Callee,
                   llvm::ArrayRef<const clang::Expr *> Arguments);
+  bool isSetElsewhere(const clang::Decl &Holder) const;
   Guesses ofHolder(const clang::Decl &Holder);
   Guesses ofWrites(llvm::ArrayRef<Write> All);
   Guesses ofSides(llvm::ArrayRef<const clang::Expr *> Sides);
@@ -59,7 +62,9 @@ private:
   const clang::ASTContext &Context;
   /// To variables, parameters, members and the results of functions.
   llvm::DenseMap<const clang::Decl *, llvm::SmallVector<Write, 1>> Writes;
-  llvm::DenseMap<const clang::Decl *, Guesses> Known;
+  /// Without and with caution.
+  std::array<llvm::DenseMap<const clang::Decl *, Guesses>, 2> Known;
+  bool IsCautious = false, HasMain = false;
   unsigned Depth = 0;
 };
 

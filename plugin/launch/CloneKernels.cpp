@@ -14,6 +14,7 @@
 #include "plugin/analysis/Gpu.h"
 #include "plugin/analysis/LaunchValues.h"
 #include "plugin/analysis/Processor.h"
+#include "plugin/analysis/RegisterPressure.h"
 #include "plugin/launch/Clones.h"
 #include "plugin/launch/Reach.h"
 #include "plugin/passes/Passes.h"
@@ -90,11 +91,26 @@ static double gainOf(const Variant &Assumed, Function &Kernel,
   return Gain;
 }
 
+/// Whether LLVM would find a use of the constant undefined, where the GPU gives
+/// some result.
+static bool isPoisonous(const Value &V, int64_t Number) {
+  return any_of(V.uses(), [&](const Use &U) {
+    const auto *I = cast<Instruction>(U.getUser());
+    if (isa<CastInst, FreezeInst>(I))
+      return isPoisonous(*I, Number);
+    return U.getOperandNo() == 1 &&
+           (I->isIntDivRem()
+                ? Number == 0
+                : I->isShift() &&
+                      uint64_t(Number) >= I->getType()->getScalarSizeInBits());
+  });
+}
+
 /// Whether the constant is worth a test, and the host can make that test.
 static bool isWorthFixing(const Function &Kernel, unsigned Index,
                           int64_t Value) {
   if (Index >= Kernel.arg_size() || Kernel.getArg(Index)->use_empty() ||
-      !getenv("ARGS"))
+      isPoisonous(*Kernel.getArg(Index), Value))
     return false;
   Type *Kind = Kernel.getArg(Index)->getType();
   return Kind->isIntegerTy(1)
@@ -103,10 +119,16 @@ static bool isWorthFixing(const Function &Kernel, unsigned Index,
                    isIntN(Kind->getIntegerBitWidth(), Value);
 }
 
-static void cloneKernel(Function &Kernel, const LoopInfo &Loops) {
+static void cloneKernel(Function &Kernel, FunctionAnalysisManager &FAM) {
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(Kernel);
+  // Known counts unroll loops, which takes registers.
+  bool HasRegisters =
+      RegisterPressure(Kernel, FAM.getResult<UniformityInfoAnalysis>(Kernel))
+          .peak() <= FreeRegisters;
   for (Variant &Assumed : chooseVariants(Kernel, MaxVariants)) {
     std::erase_if(Assumed.Arguments, [&](auto Argument) {
-      return !isWorthFixing(Kernel, Argument.first, Argument.second);
+      return !HasRegisters ||
+             !isWorthFixing(Kernel, Argument.first, Argument.second);
     });
     Function &Clone = copyKernel(Kernel);
     Assumed.Shape.applyTo(Clone);
@@ -132,7 +154,7 @@ bool wavecc::cloneKernels(Module &M, FunctionAnalysisManager &FAM) {
       LaunchSwitch.reportMissed(Kernel->front().front(),
                                 "kernel has no clone, because " + Reason);
     else
-      cloneKernel(*Kernel, FAM.getResult<LoopAnalysis>(*Kernel));
+      cloneKernel(*Kernel, FAM);
   }
   return !Kernels.empty();
 }

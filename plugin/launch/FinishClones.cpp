@@ -4,6 +4,7 @@
 // arguments, and the limits under which its offsets fit in 32 bits.
 //===----------------------------------------------------------------------===//
 
+#include "plugin/CleanUp.h"
 #include "plugin/Switches.h"
 #include "plugin/analysis/CostModel.h"
 #include "plugin/analysis/MemoryAccess.h"
@@ -18,26 +19,14 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/InstCombine/InstCombine.h"
-#include "llvm/Transforms/Scalar/ADCE.h"
-#include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Scalar/LICM.h"
-#include "llvm/Transforms/Scalar/LoopPassManager.h"
 
 using namespace llvm;
 using namespace wavecc;
 
 /// One wave for each SIMD, which may then have all its registers.
 static constexpr unsigned SmallBlock = 256;
-/// A clone must save this much, and this share of the kernel's work.
-static constexpr double LeastGain = 2, LeastShare = 0.005;
-
-static double workOf(const Function &F, const LoopInfo &Loops) {
-  double Total = 0;
-  for (const Instruction &I : instructions(F))
-    Total += vectorCostOf(I) * timesRun(*I.getParent(), Loops);
-  return Total;
-}
+/// A narrower address saves registers too, however long the kernel is.
+static constexpr double LeastGain = 2;
 
 /// Whether it would be short of the registers that a small block could have.
 static bool wantsRegisters(Function &F, FunctionAnalysisManager &FAM) {
@@ -100,14 +89,7 @@ static double narrow(Function &Clone, Guard &Condition,
   State.Ranges.Algebra.writeGuard(State.Accepted, Condition);
 
   FAM.invalidate(Clone, PreservedAnalyses::none());
-  FunctionPassManager CleanUp;
-  CleanUp.addPass(ADCEPass());
-  CleanUp.addPass(EarlyCSEPass());
-  CleanUp.addPass(InstCombinePass());
-  CleanUp.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
-                                                  /*UseMemorySSA=*/true));
-  CleanUp.addPass(EarlyCSEPass());
-  CleanUp.run(Clone, FAM);
+  afterNarrowing().run(Clone, FAM);
   return State.Gain;
 }
 
@@ -127,12 +109,11 @@ static void finish(Function &Clone, UnfinishedClone State,
 
   std::string Name = variantName(State.Assumed, Kernel);
   Guard Condition = guardOf(State.Assumed, Clone);
-  if (!getenv("NONARROW"))
-    State.Gain += narrow(Clone, Condition, FAM);
+
+  State.Gain += narrow(Clone, Condition, FAM);
   const Instruction &Start = Kernel.front().front();
-  double Work = workOf(Kernel, FAM.getResult<LoopAnalysis>(Kernel));
-  if (!getenv("ALL") && !GainsRegisters &&
-      State.Gain < std::max(LeastGain, LeastShare * Work)) {
+
+  if (!GainsRegisters && State.Gain < LeastGain) {
     LaunchSwitch.reportMissed(Start, "no clone " + Name +
                                          ", because it would save too little");
     FAM.clear(Clone, Clone.getName());

@@ -69,6 +69,7 @@ struct Planner {
   Narrowing &State;
   Instruction &User;
   Extract Mode;
+  bool MayBeSigned;
   const Loop *Home = State.Loops.getLoopFor(User.getParent());
 
   bool isUniform(const Use &U) const;
@@ -202,7 +203,8 @@ bool Planner::prove(Plan &P) {
   else
     P.IsSigned = Least < 0;
   Range = Range + Bound{P.Shift, P.Shift};
-  return State.Ranges.fit(Range, Interval::ofType(32, P.IsSigned)) &&
+  return (MayBeSigned || !P.IsSigned) &&
+         State.Ranges.fit(Range, Interval::ofType(32, P.IsSigned)) &&
          State.accept(Range.Needs);
 }
 
@@ -329,15 +331,17 @@ static std::optional<Plan> planAddress(Narrowing &State, Use &Pointer) {
   auto *User = cast<Instruction>(Pointer.getUser());
   if (auto *Phi = dyn_cast<PHINode>(User))
     User = Phi->getIncomingBlock(Pointer)->getTerminator();
-  for (Extract Mode : {Extract::LoopSteps, Extract::Constants,
-                       Extract::Uniforms, Extract::Nothing}) {
-    Planner Attempt{State, *User, Mode};
-    if (Mode == Extract::LoopSteps &&
-        (!Attempt.Home || !Attempt.Home->isInnermost() || getenv("NOSTEP")))
-      continue;
-    if (std::optional<Plan> P = Attempt.plan(Pointer))
-      return P;
-  }
+  // A signed offset takes a base of its own.
+  for (bool MayBeSigned : {false, true})
+    for (Extract Mode : {Extract::LoopSteps, Extract::Constants,
+                         Extract::Uniforms, Extract::Nothing}) {
+      Planner Attempt{State, *User, Mode, MayBeSigned};
+      if (Mode == Extract::LoopSteps &&
+          (!Attempt.Home || !Attempt.Home->isInnermost() || getenv("NOSTEP")))
+        continue;
+      if (std::optional<Plan> P = Attempt.plan(Pointer))
+        return P;
+    }
   return std::nullopt;
 }
 

@@ -110,6 +110,9 @@ bool DataFlow::isData(const Value *V, unsigned Depth) {
 }
 
 void wavecc::shieldApproximations(Function &F) {
+  // The libraries' operations lack the flags of a fast-math build.
+  if (F.getFnAttribute("no-signed-zeros-fp-math").getValueAsBool())
+    return;
   DataFlow Flow(F);
   for (Instruction &I : instructions(F)) {
     if (!isApproximate(I))

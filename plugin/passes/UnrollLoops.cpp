@@ -31,7 +31,11 @@
 using namespace llvm;
 using namespace wavecc;
 
-static constexpr unsigned Factor = 4;
+static constexpr unsigned LargeFactor = 4, SmallFactor = 2;
+/// More loads at once hide little more of the wait.
+static constexpr unsigned MaxLoadedRegisters = 16;
+/// The scheduler interleaves the copies, each with registers of its own.
+static constexpr unsigned ShortBodySize = 40;
 /// In a longer body, the loop's own cost no longer matters.
 static constexpr unsigned MaxBodySize = 100;
 static constexpr unsigned MaxArithmeticSize = 24;
@@ -74,7 +78,7 @@ bool wavecc::unrollLoops(Function &F, FunctionAnalysisManager &FAM) {
   UniformityInfo &Uniformity = FAM.getResult<UniformityInfoAnalysis>(F);
   std::optional<RegisterPressure> Pressure;
 
-  SmallVector<Loop *> Chosen;
+  SmallVector<std::pair<Loop *, unsigned>> Chosen;
   for (Loop *L : Loops.getLoopsInPreorder()) {
     BasicBlock *Latch = L->getLoopLatch();
     // Lanes that leave at different times mostly leave soon.
@@ -82,9 +86,15 @@ bool wavecc::unrollLoops(Function &F, FunctionAnalysisManager &FAM) {
         Uniformity.hasDivergentTerminator(*Latch))
       continue;
     Body B = measure(*L, Uniformity);
+    unsigned Factor =
+        B.Size <= ShortBodySize &&
+                LargeFactor * B.LoadedRegisters <= MaxLoadedRegisters
+            ? LargeFactor
+            : SmallFactor;
     unsigned Most = Evolution.getSmallConstantMaxTripCount(L);
-    if (B.OrdersLanes || B.Size > (B.Loads ? MaxBodySize : MaxArithmeticSize) ||
-        (Most && Most < 2 * Factor) ||
+    if (B.OrdersLanes || Factor * B.LoadedRegisters > MaxLoadedRegisters ||
+        B.Size > (B.Loads ? MaxBodySize : MaxArithmeticSize) ||
+        (Most && Most < 2 * LargeFactor) ||
         !Evolution.hasLoopInvariantBackedgeTakenCount(L))
       continue;
     if (!Pressure)
@@ -95,12 +105,12 @@ bool wavecc::unrollLoops(Function &F, FunctionAnalysisManager &FAM) {
                                 "are free");
       continue;
     }
-    Chosen.push_back(L);
+    Chosen.emplace_back(L, Factor);
   }
 
   auto &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
   auto &Assumptions = FAM.getResult<AssumptionAnalysis>(F);
-  for (Loop *L : Chosen) {
+  for (auto [L, Factor] : Chosen) {
     simplifyLoop(L, &Dominators, &Loops, &Evolution, &Assumptions, nullptr,
                  /*PreserveLCSSA=*/false);
     formLCSSARecursively(*L->getOutermostLoop(), Dominators, &Loops,
