@@ -77,5 +77,6 @@ static const RegisterTargetPassConfigCallback Hook(
       initializeSeparateConstOffsetFromGEPLegacyPassPass(Registry);
       initializeStraightLineStrengthReduceLegacyPassPass(Registry);
       initializeSinkingLegacyPassPass(Registry);
+      initializeUnifyLoopExitsLegacyPassPass(Registry);
       insertStage<0>(*Config);
     });

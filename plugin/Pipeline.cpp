@@ -175,6 +175,11 @@ const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
        Passes.addPass(Sink());
        Passes.addPass(Indices());
      }},
+    // Directly before the structuriser.
+    {"unify-loop-exits",
+     [](FunctionPassManager &Passes) {
+       Passes.addPass(FunctionStep(repairElseValues));
+     }},
 }};
 
 static bool addByName(StringRef Name, ModulePassManager &Passes,

@@ -17,6 +17,7 @@ bool findRestrictMembers(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool repairTagTests(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool repairLdsScopes(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool repairWideProducts(llvm::Function &F, llvm::FunctionAnalysisManager &);
+bool repairElseValues(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool repairInsertions(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool shieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool unshieldIndices(llvm::Function &F, llvm::FunctionAnalysisManager &);

@@ -102,3 +102,22 @@ extern "C" void launch_offsets_11566_8x8x2(Request L, PARAMETERS) {
   if (L.Site / 6) Alias = dim3(L.Block.X, L.Block.Y, L.Block.Z);
   return LAUNCH(offsets_11566_8x8x2, Block, BUFFERS, M, 1, S32a, S32b, U16, S16, S32c, S64, U32a, U32b, U64, Flag, U8);
 }
+
+// The structuriser gave some lanes no pointer to the hidden arguments.
+extern "C" __global__ void offsets_10883_1x1x1(PARAMETERS) {
+  u32 V = 0;
+  {
+    if ((s32)threadIdx.y < (u32)threadIdx.z || (s16)(blockIdx.x * S32b + threadIdx.x) != 0) {
+      {
+        u32 X1 = ((u8)(blockIdx.y * blockDim.y + threadIdx.y) + (S32a + S32b));
+        {
+          V = V * 5 + PEEK((((const u32 *)Far) + (X1 - 100000000))[X1]);
+        }
+      }
+    }
+  }
+  Own[EVERY_THREAD] = V;
+}
+extern "C" void launch_offsets_10883_1x1x1(Request L, PARAMETERS) {
+  return LAUNCH(offsets_10883_1x1x1, L.Block.X, ARGUMENTS);
+}
