@@ -1,7 +1,7 @@
 add_executable(wavecc-compare
-  Alignment.cpp Baseline.cpp Element.cpp HtmlReport.cpp JsonReport.cpp
-  Judge.cpp KernelCode.cpp Options.cpp Report.cpp Runner.cpp TextReport.cpp
-  Workspace.cpp Main.cpp)
+  Alignment.cpp Baseline.cpp Counts.cpp Element.cpp HtmlReport.cpp
+  JsonReport.cpp Judge.cpp KernelCode.cpp Options.cpp Report.cpp Runner.cpp
+  TextReport.cpp Workspace.cpp Main.cpp)
 target_compile_definitions(wavecc-compare PRIVATE
   WAVECC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(wavecc-compare PRIVATE wavecc-driver

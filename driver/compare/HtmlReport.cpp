@@ -172,6 +172,16 @@ static void writeCharts(raw_ostream &OS, const TargetReport &Target) {
   OS << "</div>\n";
 }
 
+static void writeRows(raw_ostream &OS, StringRef Label,
+                      const Both<Figures> &Counts, ArrayRef<Metric> Columns) {
+  OS << "<tr><th>" << escape(Label);
+  for (Metric Id : Columns)
+    OS << "<td>" << withCommas(Counts.Wavecc[Id]);
+  OS << "<tr><th>change";
+  for (Metric Id : Columns)
+    OS << "<td>" << change(Id, Counts, "&middot;");
+}
+
 static void writeTable(raw_ostream &OS, const TargetReport &Target,
                        size_t TargetNumber) {
   const ArrayRef<Metric> Columns = tableColumns(!Target.Outcome);
@@ -185,18 +195,15 @@ static void writeTable(raw_ostream &OS, const TargetReport &Target,
                   Columns.size() + 1, TargetNumber, Number,
                   escape(displayName(K->Name)));
     if (Target.Outcome)
-      OS << formatv(
-          " <span class=faint>{0}</span>",
-          counted(K->Counts.Stock[Metric::Launches], "launch", "launches"));
+      OS << formatv(" <span class=faint>{0}</span>",
+                    escape(K->describeLaunches()));
     OS << "<tr><th>stock";
     for (Metric Id : Columns)
       OS << "<td>" << withCommas(K->Counts.Stock[Id]);
-    OS << "<tr><th>wavecc";
-    for (Metric Id : Columns)
-      OS << "<td>" << withCommas(K->Counts.Wavecc[Id]);
-    OS << "<tr><th>change";
-    for (Metric Id : Columns)
-      OS << "<td>" << change(Id, K->Counts, "&middot;");
+    writeRows(OS, "wavecc", K->Counts, Columns);
+    for (const Version &V : K->Versions)
+      if (!Target.Outcome && !V.Variant.empty())
+        writeRows(OS, V.label(), {K->Counts.Stock, V.Counts}, Columns);
     OS << "</tbody>\n";
   }
   OS << "</table></div>\n";
@@ -216,6 +223,29 @@ static void writeSide(raw_ostream &OS, ArrayRef<AlignedRow> Rows,
   OS << "</pre>";
 }
 
+static void writeListing(raw_ostream &OS, const Kernel &K, const Version &V,
+                         StringRef Anchor, bool &OneIsOpen) {
+  const bool Changed = K.StockListing != V.Listing;
+  const bool Open = Changed && !std::exchange(OneIsOpen, true);
+  OS << formatv("<details class=card{0}{1}><summary><code>{2}</code> "
+                "<span class=faint>",
+                Anchor, Open ? " open" : "", escape(displayName(K.Name)));
+  if (K.Versions.size() > 1)
+    OS << escape(V.label()) << ": ";
+  if (Changed)
+    OS << formatv("{0:N} &rarr; {1:N} instructions",
+                  K.Counts.Stock[Metric::CodeInstructions],
+                  V.Counts[Metric::CodeInstructions]);
+  else
+    OS << (K.StockListing.empty() ? "not built here" : "identical");
+  OS << "</span></summary><div class=sides><h3>stock</h3><h3>wavecc</h3>";
+  const Both<std::vector<std::string>> Sides = {K.StockListing, V.Listing};
+  const std::vector<AlignedRow> Rows = align(Sides);
+  writeSide(OS, Rows, &Both<StringRef>::Stock, "del");
+  writeSide(OS, Rows, &Both<StringRef>::Wavecc, "ins");
+  OS << "</div></details>\n";
+}
+
 static void writeListings(raw_ostream &OS, const TargetReport &Target,
                           size_t TargetNumber) {
   OS << "<h2>Machine code for " << escape(Target.Arch)
@@ -223,23 +253,11 @@ static void writeListings(raw_ostream &OS, const TargetReport &Target,
         "mnemonic on the other side.</p>\n";
   bool OneIsOpen = false;
   for (auto [Number, K] : enumerate(Target.shownKernels())) {
-    const bool Changed = K->Listing.Stock != K->Listing.Wavecc;
-    const bool Open = Changed && !std::exchange(OneIsOpen, true);
-    OS << formatv("<details class=card id=code-{0}-{1}{2}><summary><code>{3}"
-                  "</code> <span class=faint>",
-                  TargetNumber, Number, Open ? " open" : "",
-                  escape(displayName(K->Name)));
-    if (Changed)
-      OS << formatv("{0:N} &rarr; {1:N} instructions",
-                    K->Counts.Stock[Metric::CodeInstructions],
-                    K->Counts.Wavecc[Metric::CodeInstructions]);
-    else
-      OS << (K->Listing.Stock.empty() ? "not built here" : "identical");
-    OS << "</span></summary><div class=sides><h3>stock</h3><h3>wavecc</h3>";
-    const std::vector<AlignedRow> Rows = align(K->Listing);
-    writeSide(OS, Rows, &Both<StringRef>::Stock, "del");
-    writeSide(OS, Rows, &Both<StringRef>::Wavecc, "ins");
-    OS << "</div></details>\n";
+    std::string Anchor = formatv(" id=code-{0}-{1}", TargetNumber, Number);
+    if (K->Versions.empty())
+      writeListing(OS, *K, {}, Anchor, OneIsOpen);
+    for (const Version *V : K->shownVersions())
+      writeListing(OS, *K, *V, std::exchange(Anchor, ""), OneIsOpen);
   }
 }
 

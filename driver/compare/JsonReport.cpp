@@ -25,6 +25,13 @@ static void writeKernel(json::OStream &Json, const Kernel &K) {
                        [&] { writeFigures(Json, K.Counts.Stock, K.ran()); });
   Json.attributeObject("wavecc",
                        [&] { writeFigures(Json, K.Counts.Wavecc, K.ran()); });
+  Json.attributeArray("variants", [&] {
+    for (const Version &V : K.Versions)
+      Json.object([&] {
+        Json.attribute("variant", printable(V.Variant));
+        writeFigures(Json, V.Counts, V.Counts[Metric::Launches]);
+      });
+  });
 }
 
 static void writeSeen(json::OStream &Json, const Both<std::string> &Seen) {

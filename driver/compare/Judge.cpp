@@ -9,12 +9,12 @@
 #include "driver/compare/Judge.h"
 
 #include "driver/compare/Baseline.h"
+#include "driver/compare/Counts.h"
 #include "driver/compare/Element.h"
 #include "driver/compare/KernelCode.h"
 #include "support/PassNames.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -300,21 +300,6 @@ Error Trial::blame(Finding &Found) {
   return Error::success();
 }
 
-static void addCounts(const Run &R, Figures Both<Figures>::*Side,
-                      std::vector<Kernel> &Kernels) {
-  StringMap<size_t> Position;
-  for (auto [Index, K] : enumerate(Kernels))
-    Position.try_emplace(K.Name, Index);
-  for (const auto &[Name, Counts] : R.Counts) {
-    // A program may load code objects that were not built here.
-    const auto [Found, IsNew] = Position.try_emplace(Name, Kernels.size());
-    Kernel &K = IsNew ? Kernels.emplace_back(Name) : Kernels[Found->second];
-    for (const MetricInfo &M : allMetrics())
-      if (M.isOfRun() || K.Listing.Stock.empty())
-        (K.Counts.*Side)[M.Id] = Counts[M.Id];
-  }
-}
-
 namespace {
 
 /// A freedom of the compiler's that may account for a difference.
@@ -378,8 +363,7 @@ static Error investigate(const Options &Given, Workspace &Space,
   Trial AsBuilt(Given, Space, Target, Rigour::AsGiven);
   if (Error E = AsBuilt.decide().moveInto(Found))
     return E;
-  addCounts(AsBuilt.stock(), &Both<Figures>::Stock, Target.Kernels);
-  addCounts(AsBuilt.wavecc(), &Both<Figures>::Wavecc, Target.Kernels);
+  addCounts(AsBuilt.stock(), AsBuilt.wavecc(), Target.Kernels);
   if (!Found.Where)
     return Error::success();
   if (Found.Is != Verdict::Different)

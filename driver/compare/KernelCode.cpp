@@ -30,8 +30,8 @@ struct Function {
 
 struct CompiledKernel {
   std::string Name;
-  Figures Counts;
-  std::vector<std::string> Listing;
+  /// The original comes first.
+  std::vector<Version> Versions;
 };
 
 using FunctionsByAddress = std::map<uint64_t, Function>;
@@ -131,10 +131,9 @@ static void disassemble(LLVMDisasmContextRef Disassembler, uint64_t Address,
   F.Lines = withLabels(std::move(Instructions));
 }
 
-static CompiledKernel measure(const KernelMetadata &Metadata,
-                              StringRef TargetId, uint64_t Address,
-                              const FunctionsByAddress &Functions) {
-  CompiledKernel K = {stableSymbolName(Metadata.Name).str()};
+static Version measure(const KernelMetadata &Metadata, StringRef TargetId,
+                       uint64_t Address, const FunctionsByAddress &Functions) {
+  Version K = {variantOf(Metadata.Name).str()};
   SetVector<uint64_t> Reached;
   Reached.insert(Address);
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
@@ -188,10 +187,23 @@ static Error readCodeObject(StringRef Data, KernelsByTarget &Targets) {
     KernelNamed[Kernel.Name] = &Kernel;
   for (auto &[Address, F] : *Functions)
     disassemble(Disassembler.get(), Address, F, *Functions);
-  for (const auto &[Address, F] : *Functions)
-    if (const KernelMetadata *Kernel = KernelNamed.lookup(F.Name))
-      Kernels.push_back(
-          measure(*Kernel, Metadata->TargetId, Address, *Functions));
+  StringMap<size_t> Position;
+  for (bool OfClones : {false, true})
+    for (const auto &[Address, F] : *Functions) {
+      const KernelMetadata *Kernel = KernelNamed.lookup(F.Name);
+      const StringRef Original = originalOf(F.Name);
+      if (!Kernel || (Original != F.Name) != OfClones)
+        continue;
+      const auto [At, IsNew] = Position.try_emplace(Original, Kernels.size());
+      if (IsNew)
+        Kernels.push_back({stableSymbolName(Original).str()});
+      // In a device link, each file brings its own clones of a template.
+      std::vector<Version> &Versions = Kernels[At->second].Versions;
+      if (!is_contained(map_range(Versions, std::mem_fn(&Version::Variant)),
+                        variantOf(F.Name)))
+        Versions.push_back(
+            measure(*Kernel, Metadata->TargetId, Address, *Functions));
+    }
   return Error::success();
 }
 
@@ -219,14 +231,15 @@ static std::vector<Kernel> pairKernels(std::vector<CompiledKernel> Stock,
   std::multimap<std::string, size_t> Unpaired;
   for (CompiledKernel &K : Stock) {
     Unpaired.emplace(K.Name, Kernels.size());
-    Kernels.push_back({K.Name, {K.Counts}, {std::move(K.Listing)}});
+    Version &Only = K.Versions.front();
+    Kernels.push_back({K.Name, {Only.Counts}, std::move(Only.Listing)});
   }
   for (CompiledKernel &K : Wavecc) {
     const auto [First, End] = Unpaired.equal_range(K.Name);
     Kernel &Pair =
         First != End ? Kernels[First->second] : Kernels.emplace_back(K.Name);
-    Pair.Counts.Wavecc = K.Counts;
-    Pair.Listing.Wavecc = std::move(K.Listing);
+    Pair.Counts.Wavecc = K.Versions.front().Counts;
+    Pair.Versions = std::move(K.Versions);
     if (First != End)
       Unpaired.erase(First);
   }
@@ -254,7 +267,7 @@ readKernels(const Both<std::vector<std::string>> &Files) {
 }
 
 static bool mentions(const Kernel &K, ArrayRef<StringRef> Words) {
-  return any_of(K.Listing.Stock, [&](StringRef Line) {
+  return any_of(K.StockListing, [&](StringRef Line) {
     return any_of(Words, [&](StringRef Word) { return Line.contains(Word); });
   });
 }

@@ -57,6 +57,12 @@ static Error compareBuilds(const Options &Given, StringRef Tools,
   if (Error E = readKernels({Space.products(Stock), Space.products(Wavecc)})
                     .moveInto(Result.Targets))
     return E;
+  // An object without kernels does not say what its targets were.
+  if (Result.Targets.empty() && Given.Static && !Given.SkipsHost) {
+    Options DeviceOnly = Given;
+    DeviceOnly.SkipsHost = true;
+    return compareBuilds(DeviceOnly, Tools, Result);
+  }
   if (Result.Targets.empty())
     return failure("the sources have no device code");
 

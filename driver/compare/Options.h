@@ -20,6 +20,8 @@ struct Options {
   /// For each run; zero is no limit.
   unsigned TimeoutSeconds = 0;
   bool Static = false;
+  /// With Static, compiles only the device code.
+  bool SkipsHost = false;
   bool Help = false;
   bool Version = false;
   bool LimitsInstructions = false;

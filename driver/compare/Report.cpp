@@ -61,6 +61,37 @@ StringRef nameOf(Verdict Value) {
   return Names[size_t(Value)];
 }
 
+std::string Version::label() const {
+  return Variant.empty() ? "the original" : "clone " + printable(Variant);
+}
+
+std::vector<const Version *> Kernel::shownVersions() const {
+  std::vector<const Version *> Shown;
+  for (const Version &V : Versions)
+    if (Shown.empty() || !ran() || V.Counts[Metric::Launches])
+      Shown.push_back(&V);
+  return Shown;
+}
+
+std::string Kernel::describeLaunches() const {
+  std::string Text = counted(
+      std::max(Counts.Stock[Metric::Launches], Counts.Wavecc[Metric::Launches]),
+      "launch", "launches");
+  if (!Counts.Wavecc[Metric::Launches] ||
+      all_of(Versions, [](const Version &V) { return V.Variant.empty(); }))
+    return Text;
+  const std::vector<const Version *> Ran = shownVersions();
+  if (Ran.size() == 1)
+    return Text + " of " + Ran.front()->label();
+  return Text + ": " +
+         join(map_range(Ran,
+                        [](const Version *V) {
+                          return withCommas(V->Counts[Metric::Launches]) +
+                                 " of " + V->label();
+                        }),
+              ", ");
+}
+
 std::vector<const Kernel *> TargetReport::shownKernels() const {
   std::vector<const Kernel *> Shown;
   for (const Kernel &K : Kernels)

@@ -73,17 +73,36 @@ struct Figures {
   uint64_t operator[](Metric Id) const { return Values[size_t(Id)]; }
 };
 
+/// One piece of the code that wavecc makes of a kernel.
+struct Version {
+  /// A clone's, such as "256x1x1". Empty for the original.
+  std::string Variant;
+  Figures Counts;
+  std::vector<std::string> Listing;
+
+  /// "the original" or "clone 256x1x1".
+  std::string label() const;
+};
+
 struct Kernel {
   /// Mangled.
   std::string Name;
+  /// wavecc's are sums over its versions where they can be, and otherwise those
+  /// of the first.
   Both<Figures> Counts;
   /// The kernel's instructions, then those of each function it calls. Empty for
   /// code that the program loaded from elsewhere.
-  Both<std::vector<std::string>> Listing;
+  std::vector<std::string> StockListing;
+  /// The one that executed most comes first, or else the original.
+  std::vector<Version> Versions;
 
   bool ran() const {
     return Counts.Stock[Metric::Launches] || Counts.Wavecc[Metric::Launches];
   }
+  /// After a run, those that ran.
+  std::vector<const Version *> shownVersions() const;
+  /// "3 launches", and which code they ran if the kernel has clones.
+  std::string describeLaunches() const;
 };
 
 /// In rising order of precedence, for a program with several targets.

@@ -27,8 +27,8 @@ struct Run {
   std::vector<Launch> Launches;
   /// Standard output and standard error.
   std::array<std::string, 2> Streams;
-  /// By kernel name.
-  std::map<std::string, Figures> Counts;
+  /// By kernel name and variant.
+  std::map<std::pair<std::string, std::string>, Figures> Counts;
   /// By buffer name, the files of a run that was asked to dump a launch.
   std::map<std::string, std::string> Dumps;
 };

@@ -85,12 +85,19 @@ static Row staticRow(std::string Name, const Both<Figures> &Counts,
   });
 }
 
+static void addStaticRows(std::vector<Row> &Rows, const Kernel &K) {
+  Rows.push_back(staticRow(shortName(K, 48), K.Counts, false));
+  for (const Version &V : K.Versions)
+    if (!V.Variant.empty())
+      Rows.push_back(
+          staticRow("  " + V.label(), {K.Counts.Stock, V.Counts}, false));
+}
+
 static void addRunRows(std::vector<Row> &Rows, const std::string &Name,
-                       const Both<Figures> &Counts, bool IsTotal) {
-  const uint64_t Launches =
-      std::max(Counts.Stock[Metric::Launches], Counts.Wavecc[Metric::Launches]);
-  Rows.push_back({{Name + " (" + counted(Launches, "launch", "launches") + ")",
-                   Color::SAVEDCOLOR}});
+                       const Kernel &K, bool IsTotal) {
+  const Both<Figures> &Counts = K.Counts;
+  Rows.push_back(
+      {{Name + " (" + K.describeLaunches() + ")", Color::SAVEDCOLOR}});
   for (const Figures *Side : {&Counts.Stock, &Counts.Wavecc})
     Rows.push_back(makeRow({Side == &Counts.Stock ? "  stock" : "  wavecc"},
                            /*Static=*/false, [&](Metric Id) {
@@ -112,13 +119,13 @@ static void writeKernels(raw_ostream &OS, const TargetReport &Target) {
   std::vector<Row> Rows = {headings(Static)};
   for (const Kernel *K : Kernels)
     if (Static)
-      Rows.push_back(staticRow(shortName(*K, 48), K->Counts, false));
+      addStaticRows(Rows, *K);
     else
-      addRunRows(Rows, shortName(*K, 100), K->Counts, false);
+      addRunRows(Rows, shortName(*K, 100), *K, false);
   if (Kernels.size() > 1 && Static)
     Rows.push_back(staticRow("all kernels", Target.totals(), true));
   else if (Kernels.size() > 1)
-    addRunRows(Rows, "all kernels", Target.totals(), true);
+    addRunRows(Rows, "all kernels", {.Counts = Target.totals()}, true);
   writeTable(OS, Rows);
 }
 

@@ -26,7 +26,8 @@ std::string Variant::describe() const {
 }
 
 std::vector<Workspace::Product> Workspace::planProducts() const {
-  // Without a link there is no host code to compile and no main() to miss.
+  // Without a link there is no main() to miss. The host code is still compiled,
+  // since a file without it gets no clones.
   const bool Links =
       !Given.Static || Given.Compiler.isOn(OPT_fgpu_rdc, OPT_fno_gpu_rdc);
   std::vector<Product> Plan;
@@ -38,7 +39,9 @@ std::vector<Workspace::Product> Workspace::planProducts() const {
         Stem += "_";
       Plan.push_back({Stem + ".hsaco", {&Input}, {"-Qunused-arguments"}});
       if (Input.isHip())
-        Plan.back().Flags.push_back("--genco");
+        append_range(Plan.back().Flags, Given.SkipsHost
+                                            ? Command{"--genco"}
+                                            : Command{"-c", "-fno-lto"});
     } else if (Links) {
       if (Linked.Inputs.empty())
         Linked.Name = Stem;
@@ -235,8 +238,8 @@ static Error readTrace(StringRef Records, uint64_t DumpLaunch, Run &Result) {
   return Error::success();
 }
 
-/// Adds an entry of the statistics file. A kernel's variants make one sum.
-static void addStatistics(const json::Object &Entry, Figures &Counts) {
+static Figures figuresOf(const json::Object &Entry) {
+  Figures Counts;
   const json::Object *Classes = Entry.getObject("instructions");
   for (const MetricInfo &M : allMetrics()) {
     if (M.Id == Metric::CodeInstructions || M.Id == Metric::CodeOccupancy)
@@ -244,10 +247,9 @@ static void addStatistics(const json::Object &Entry, Figures &Counts) {
     const StringRef Key = M.Id == Metric::Instructions ? "total" : M.JsonKey;
     const json::Object &Holder =
         Classes && Classes->get(Key) ? *Classes : Entry;
-    const uint64_t Value = Holder.getInteger(Key).value_or(0);
-    Counts[M.Id] =
-        M.addsUp() ? Counts[M.Id] + Value : std::max(Counts[M.Id], Value);
+    Counts[M.Id] = Holder.getInteger(Key).value_or(0);
   }
+  return Counts;
 }
 
 static Error readStatistics(StringRef Text, Run &Result) {
@@ -260,8 +262,10 @@ static Error readStatistics(StringRef Text, Run &Result) {
     return failure("the simulator's statistics list no kernels");
   for (const json::Value &Value : *Kernels)
     if (const json::Object *Entry = Value.getAsObject()) {
-      const StringRef Name = Entry->getString("name").value_or("");
-      addStatistics(*Entry, Result.Counts[Name.str()]);
+      auto TextOf = [&](StringRef Key) {
+        return Entry->getString(Key).value_or("").str();
+      };
+      Result.Counts[{TextOf("name"), TextOf("variant")}] = figuresOf(*Entry);
     }
   return Error::success();
 }

@@ -2,9 +2,11 @@
 //
 // Stands in for a bug in one of wavecc's passes. It acts only in a compile that
 // has wavecc's plugin, with the pass that $WRONG_PASS names left on. There it
-// replaces the constant operand $WRONG_FROM by $WRONG_TO in device code.
+// replaces the constant operand $WRONG_FROM by $WRONG_TO in device code. A
+// bug of `launch` reaches only clones.
 //===----------------------------------------------------------------------===//
 
+#include "plugin/Switches.h"
 #include "support/PassNames.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -31,6 +33,8 @@ static bool hostPassIsOn() {
 namespace {
 
 struct WrongPass : PassInfoMixin<WrongPass> {
+  bool IsOfClones;
+
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     const StringRef From = getenv("WRONG_FROM"), To = getenv("WRONG_TO");
     if (!M.getTargetTriple().isAMDGPU() || !hostPassIsOn())
@@ -39,7 +43,8 @@ struct WrongPass : PassInfoMixin<WrongPass> {
       for (Instruction &I : instructions(F))
         for (Use &Operand : I.operands())
           if (auto *Number = dyn_cast<ConstantInt>(Operand);
-              Number && itostr(Number->getSExtValue()) == From)
+              Number && itostr(Number->getSExtValue()) == From &&
+              (!IsOfClones || F.hasFnAttribute(wavecc::CloneAttribute)))
             Operand = ConstantInt::get(Number->getIntegerType(), To, 10);
     return PreservedAnalyses::none();
   }
@@ -50,9 +55,13 @@ struct WrongPass : PassInfoMixin<WrongPass> {
 extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo
 llvmGetPassPluginInfo() {
   return {LLVM_PLUGIN_API_VERSION, "wrong-pass", "1", [](PassBuilder &Builder) {
-            Builder.registerPipelineStartEPCallback(
-                [](ModulePassManager &Passes, OptimizationLevel) {
-                  Passes.addPass(WrongPass());
-                });
+            const bool IsOfClones = StringRef(getenv("WRONG_PASS")) == "launch";
+            auto Add = [=](ModulePassManager &Passes, auto...) {
+              Passes.addPass(WrongPass{.IsOfClones = IsOfClones});
+            };
+            if (IsOfClones)
+              Builder.registerOptimizerLastEPCallback(Add);
+            else
+              Builder.registerPipelineStartEPCallback(Add);
           }};
 }
