@@ -60,9 +60,9 @@ Kernel::Kernel(StringRef Word)
 }
 
 std::string Kernel::describe(const Launch &L) const {
-  std::string Text = formatv("site {0}, block {1}x{2}x{3}, grid {4}x{5}x{6}",
-                             L.Site, L.Block.X, L.Block.Y, L.Block.Z,
-                             L.grid().X, L.grid().Y, L.grid().Z);
+  std::string Text = formatv(
+      "site {0} asked for block {1}x{2}x{3}, grid {4}x{5}x{6}", L.Site,
+      L.Block.X, L.Block.Y, L.Block.Z, L.grid().X, L.grid().Y, L.grid().Z);
   for (unsigned Position : Reads)
     if (auto [Spelling, Bits] = allInputs()[Position]; Position >= FirstUniform)
       Text += formatv(", {0} = {1}", Spelling,

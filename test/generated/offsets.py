@@ -55,6 +55,11 @@ class Offsets:
             f"({self.scalar()} {s.pick('+', '-', '*')} {self.constant()})",
         )
 
+    def limit(self) -> str:
+        """As an unsigned number, a difference may be very large."""
+        return self.s.pick(self.scalar(), self.scalar(),
+                           f"(u32)({self.scalar()} - {self.s.number(1, 5)})")
+
     def identity(self) -> str:
         s = self.s
         side = s.pick("x", "x", "x", "x", "y", "y", "z")
@@ -153,7 +158,8 @@ def local(o: Offsets) -> Code:
 def check(o: Offsets) -> Code:
     s, x = o.s, o.lane()
     test = s.pick(
-        f"{x} < {o.scalar()}", o.test(x), o.test(f"({x} + {o.constant()})"),
+        *[f"{x} < {o.limit()}"] * 2,
+        o.test(x), o.test(f"({x} + {o.constant()})"),
         f"{x} >= {s.pick('0', o.uniform())} && {x} < {o.uniform()}",
         f"{o.test(x)} {s.pick('&&', '||')} {o.test(o.lane())}",
     )
@@ -168,11 +174,11 @@ def counting(o: Offsets, i: str) -> tuple[str, str, str]:
     """A counter's first value, its test and its step."""
     s = o.s
     start = s.pick("0", o.uniform(), o.lane(), o.lane(), o.index(1))
-    limit = s.pick(o.scalar(), o.scalar(), o.any(1),
+    limit = s.pick(o.scalar(), o.limit(), o.limit(), o.any(1),
                    f"({start} + {s.pick(o.scalar(), s.number(2, 9))})")
     step = s.pick("1", "1", "2", "4", o.scalar(), o.scalar(), o.uniform(),
                   "blockDim.x", "blockDim.x * gridDim.x", f"{o.lane()} + 1",
-                  str(s.pick(*LARGE[3:9])))
+                  *[str(s.pick(*LARGE[3:9]))] * 3)
     ahead = s.pick(*[i] * 5, f"{i} + {o.uniform()}", f"({o.kind()}){i}")
     unit = s.pick(1, 1, 2, 3, 4)
     return s.pick(
@@ -211,6 +217,9 @@ def loop(o: Offsets) -> Code:
     body = [*statements(after.inner("break;", "continue;")), *moves]
     if s.chance(0.15):
         code += ["do {", "TRIP;", *body, f"}} while ({step}, {test});"]
+    elif s.chance(0.25):
+        code += [f"for (;; {step}) {{", "TRIP;", *body,
+                 f"if (!({test})) break;", "}"]
     else:
         code += [f"for (; {test}; {step}) {{", "TRIP;", *body, "}"]
     return code + (loads(after) if s.chance(0.25) else [])

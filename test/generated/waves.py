@@ -21,7 +21,8 @@ def shared_value(s: Scope) -> str:
     """The same in all lanes, or nearly so."""
     number = thread(s)
     return s.pick(
-        f"{number} / warpSize", f"{number} / {s.pick(16, 32, 48, 64, 96)}",
+        f"{number} / warpSize", f"{number} / {s.pick(16, 32, 64, 128)}",
+        f"{s.pick(number, 'threadIdx.x')} / {s.pick(24, 48, 80, 96)}",
         f"(u32)((s32){number} {s.pick('/ 64', '>> 5', '>> 6', '>> 7')})",
         f"({number} & {s.pick(-16, -32, -64, 64, 96)})",
         s.pick("threadIdx.y", "threadIdx.z"),
