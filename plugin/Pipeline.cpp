@@ -125,6 +125,13 @@ static void addClones(ModulePassManager &Passes) {
   add(Passes, Shape().then(afterNewConstants()));
 }
 
+/// When no pass will widen an index again.
+static void addGuards(ModulePassManager &Passes) {
+  add(Passes, FunctionStep(unshieldApproximations).thenCleanUp());
+  Passes.addPass(ModuleStep(finishClones));
+  add(Passes, WaveValues());
+}
+
 /// After unrolling and the last SROA, which leave only the hard objects.
 static void addAtEnd(ModulePassManager &Passes) {
   add(Passes, FunctionStep(repairTagTests));
@@ -133,9 +140,7 @@ static void addAtEnd(ModulePassManager &Passes) {
   add(Passes, Spaces().thenCleanUp());
   add(Passes, FlatReport());
   add(Passes, Guards().thenCleanUp());
-  add(Passes, FunctionStep(unshieldApproximations).thenCleanUp());
-  Passes.addPass(ModuleStep(finishClones));
-  add(Passes, WaveValues());
+  addGuards(Passes);
   add(Passes, Unroll().thenCleanUp());
   add(Passes, Atomics());
 }
@@ -193,6 +198,12 @@ static bool addByName(StringRef Name, ModulePassManager &Passes,
     add(Passes, FunctionStep(decideAllCopies));
     return true;
   }
+  if (Name == LaunchSwitch.RemarkName) {
+    addClones(Passes);
+    addGuards(Passes);
+    add(Passes, FullWaves());
+    return true;
+  }
   if (Name == RestrictSwitch.RemarkName)
     add(Passes, FunctionStep(findRestrictMembers));
   else if (Name == AggregatesSwitch.RemarkName)
@@ -201,11 +212,9 @@ static bool addByName(StringRef Name, ModulePassManager &Passes,
     Passes.addPass(ModuleStep(cloneHelpers));
 
   bool IsKnown = false;
-  for (auto Make :
-       {Restrict, Choices,    Aggregates, Spaces,  FlatReport, Chains,
-        Offsets,  Guards,     Unroll,     Atomics, Shuffles,   Cluster,
-        Division, GlobalIds,  Bases,      Sink,    Indices,    Ids,
-        Shape,    WaveValues, FullWaves})
+  for (auto Make : {Restrict, Choices, Aggregates, Spaces, FlatReport, Chains,
+                    Offsets, Guards, Unroll, Atomics, Shuffles, Cluster,
+                    Division, GlobalIds, Bases, Sink, Indices})
     if (Name == Make().Control->RemarkName) {
       add(Passes, Make());
       IsKnown = true;
@@ -221,7 +230,14 @@ void wavecc::extendOptimiser(PassBuilder &Builder) {
     };
   };
   Builder.registerPipelineStartEPCallback(
-      [](ModulePassManager &Passes, auto) { addAtStart(Passes); });
+      [](ModulePassManager &Passes, OptimizationLevel Level) {
+        addAtStart(Passes);
+        if (Level == OptimizationLevel::O1)
+          add(Passes, FunctionStep([](Function &F, FunctionAnalysisManager &) {
+                LaunchSwitch.turnOffFor(F);
+                return false;
+              }));
+      });
   Builder.registerPipelineEarlySimplificationEPCallback(
       [](ModulePassManager &Passes, auto, auto) {
         add(Passes, FunctionStep(findRestrictMembers));

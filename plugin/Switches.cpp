@@ -31,6 +31,12 @@ bool Switch::isOnFor(const Function &F) const {
          !isListed(F.getFnAttribute(DisableOption).getValueAsString(), Name);
 }
 
+void Switch::turnOffFor(Function &F) const {
+  StringRef Others = F.getFnAttribute(DisableOption).getValueAsString();
+  F.addFnAttr(DisableOption,
+              (StringRef(RemarkName).split('-').second + "," + Others).str());
+}
+
 bool wavecc::isClone(const Function &F) {
   return F.hasFnAttribute(CloneAttribute);
 }

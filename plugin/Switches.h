@@ -18,6 +18,8 @@ struct Switch {
   const char *RemarkName;
 
   bool isOnFor(const llvm::Function &F) const;
+  /// In a later device link too.
+  void turnOffFor(llvm::Function &F) const;
 
   void reportDone(const llvm::Instruction &At, const llvm::Twine &Text) const;
   void reportMissed(const llvm::Instruction &At, const llvm::Twine &Text) const;

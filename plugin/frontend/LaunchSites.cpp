@@ -57,8 +57,11 @@ void addHints(const CUDAKernelCallExpr &Launch, LikelyValues &Values,
 
   const CallExpr *Configuration = Launch.getConfig();
   bool HasBlock = Configuration && Configuration->getNumArgs() > 1;
-  for (const Guess &Block :
-       Values.of(HasBlock ? Configuration->getArg(1) : nullptr))
+  Guesses Blocks = Values.of(HasBlock ? Configuration->getArg(1) : nullptr);
+  // Beside others, one thread is where a search for the size begins.
+  if (Blocks.size() > 1)
+    llvm::erase(Blocks, Guess{1, 1, 1});
+  for (const Guess &Block : Blocks)
     if (std::string Text = blockText(Block); !Text.empty())
       Found.insert(Text + Arguments);
 }

@@ -28,6 +28,14 @@ static constexpr unsigned SmallBlock = 256;
 /// A narrower address saves registers too, however long the kernel is.
 static constexpr double LeastGain = 2;
 
+static double workOf(Function &F, FunctionAnalysisManager &FAM) {
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  double Total = 0;
+  for (const Instruction &I : instructions(F))
+    Total += vectorCostOf(I) * timesRun(*I.getParent(), Loops);
+  return Total;
+}
+
 /// Whether it would be short of the registers that a small block could have.
 static bool wantsRegisters(Function &F, FunctionAnalysisManager &FAM) {
   return RegisterPressure(F, FAM.getResult<UniformityInfoAnalysis>(F)).peak() >
@@ -106,6 +114,9 @@ static void finish(Function &Clone, UnfinishedClone State,
   }
   bool GainsRegisters =
       Spills && Shape.MaxThreads < BlockShape::of(Kernel).MaxThreads;
+
+  // The forecast misses what the ranges of ids have folded since.
+  State.Gain = std::max(State.Gain, workOf(Kernel, FAM) - workOf(Clone, FAM));
 
   std::string Name = variantName(State.Assumed, Kernel);
   Guard Condition = guardOf(State.Assumed, Clone);

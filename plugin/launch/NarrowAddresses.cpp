@@ -69,9 +69,11 @@ struct Planner {
   Narrowing &State;
   Instruction &User;
   Extract Mode;
-  bool MayBeSigned;
+  /// Allows a base of its own: for a signed offset, or anew on each trip.
+  bool MayBeCostly;
   const Loop *Home = State.Loops.getLoopFor(User.getParent());
 
+  bool runsOnEveryTrip() const;
   bool isUniform(const Use &U) const;
   bool leavesLanes(const Use &U) const;
   bool isExact(Instruction &I, Claims &Needs);
@@ -82,6 +84,12 @@ struct Planner {
   std::optional<Plan> plan(Use &Pointer);
 };
 } // namespace
+
+/// Only then does a scalar pointer earn the step that it takes on each.
+bool Planner::runsOnEveryTrip() const {
+  return Home && Home->isInnermost() && Home->getLoopLatch() &&
+         State.Dominators.dominates(User.getParent(), Home->getLoopLatch());
+}
 
 /// The sum is built where the user is, and lanes leave a loop at different
 /// times.
@@ -183,6 +191,10 @@ bool Planner::prove(Plan &P) {
         return proveStepping(Term.first, P, 0);
       }))
     return false;
+  if (Mode == Extract::Uniforms && Home && !MayBeCostly &&
+      any_of(P.Offset.Scalar,
+             [&](auto Term) { return !Home->isLoopInvariant(Term.first); }))
+    return false;
   Bound Range{0, 0, P.Offset.Needs};
   for (auto [Index, Factor] : P.Offset.Lane) {
     Bound One = State.Ranges.at(Index, {User.getParent()});
@@ -203,7 +215,7 @@ bool Planner::prove(Plan &P) {
   else
     P.IsSigned = Least < 0;
   Range = Range + Bound{P.Shift, P.Shift};
-  return (MayBeSigned || !P.IsSigned) &&
+  return (MayBeCostly || !P.IsSigned) &&
          State.Ranges.fit(Range, Interval::ofType(32, P.IsSigned)) &&
          State.accept(Range.Needs);
 }
@@ -331,13 +343,11 @@ static std::optional<Plan> planAddress(Narrowing &State, Use &Pointer) {
   auto *User = cast<Instruction>(Pointer.getUser());
   if (auto *Phi = dyn_cast<PHINode>(User))
     User = Phi->getIncomingBlock(Pointer)->getTerminator();
-  // A signed offset takes a base of its own.
-  for (bool MayBeSigned : {false, true})
+  for (bool MayBeCostly : {false, true})
     for (Extract Mode : {Extract::LoopSteps, Extract::Constants,
                          Extract::Uniforms, Extract::Nothing}) {
-      Planner Attempt{State, *User, Mode, MayBeSigned};
-      if (Mode == Extract::LoopSteps &&
-          (!Attempt.Home || !Attempt.Home->isInnermost() || getenv("NOSTEP")))
+      Planner Attempt{State, *User, Mode, MayBeCostly};
+      if (Mode == Extract::LoopSteps && !Attempt.runsOnEveryTrip())
         continue;
       if (std::optional<Plan> P = Attempt.plan(Pointer))
         return P;

@@ -13,7 +13,8 @@ static constexpr size_t MaxGuardSize = 160;
 Narrowing::Narrowing(Function &Clone, FunctionAnalysisManager &FAM)
     : Clone(Clone), Ranges(Clone, FAM),
       Uniformity(FAM.getResult<UniformityInfoAnalysis>(Clone)),
-      Loops(FAM.getResult<LoopAnalysis>(Clone)) {}
+      Loops(FAM.getResult<LoopAnalysis>(Clone)),
+      Dominators(FAM.getResult<DominatorTreeAnalysis>(Clone)) {}
 
 bool Narrowing::accept(const Claims &Needs) {
   Claims All = Accepted;

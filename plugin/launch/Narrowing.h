@@ -20,6 +20,7 @@ struct Narrowing {
   Bounds Ranges;
   const llvm::UniformityInfo &Uniformity;
   const llvm::LoopInfo &Loops;
+  const llvm::DominatorTree &Dominators;
   Claims Accepted;
   /// In vector instructions for each thread.
   double Gain = 0;

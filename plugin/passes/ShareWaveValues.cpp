@@ -129,6 +129,8 @@ uint64_t VaryingBits::compute(const Instruction &I) const {
     return 0;
   if (match(&I, m_And(m_Value(), m_ConstantInt(Amount))))
     return First & Amount;
+  if (match(&I, m_Or(m_Value(), m_ConstantInt(Amount))))
+    return First & ~Amount;
   if (I.isBitwiseLogicOp())
     return First | Second;
   if (I.getOpcode() == Instruction::Add)

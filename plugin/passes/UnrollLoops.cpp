@@ -21,7 +21,7 @@
 
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
@@ -63,6 +63,26 @@ static Body measure(const Loop &L, const UniformityInfo &Uniformity) {
   return B;
 }
 
+/// Whether each iteration updates memory a run-time stride further on. Its
+/// load then waits for the last one's store, and each copy needs a pointer.
+static bool updatesByStride(const Loop &L, ScalarEvolution &Evolution) {
+  SmallPtrSet<const SCEV *, 4> Loaded;
+  for (Instruction &I : *L.getHeader()) {
+    Value *Pointer = getLoadStorePointerOperand(&I);
+    const auto *Address =
+        Pointer ? dyn_cast<SCEVAddRecExpr>(Evolution.getSCEV(Pointer))
+                : nullptr;
+    if (!Address || Address->getLoop() != &L ||
+        isa<SCEVConstant>(Address->getStepRecurrence(Evolution)))
+      continue;
+    if (isa<LoadInst>(I))
+      Loaded.insert(Address);
+    else if (Loaded.contains(Address))
+      return true;
+  }
+  return false;
+}
+
 /// The user's pragmas win, and so do LLVM's own marks on what it has widened.
 static bool isLeftToUs(const Loop &L) {
   return L.isInnermost() && hasUnrollTransformation(&L) == TM_Unspecified &&
@@ -95,7 +115,8 @@ bool wavecc::unrollLoops(Function &F, FunctionAnalysisManager &FAM) {
     if (B.OrdersLanes || Factor * B.LoadedRegisters > MaxLoadedRegisters ||
         B.Size > (B.Loads ? MaxBodySize : MaxArithmeticSize) ||
         (Most && Most < 2 * LargeFactor) ||
-        !Evolution.hasLoopInvariantBackedgeTakenCount(L))
+        !Evolution.hasLoopInvariantBackedgeTakenCount(L) ||
+        updatesByStride(*L, Evolution))
       continue;
     if (!Pressure)
       Pressure.emplace(F, Uniformity);

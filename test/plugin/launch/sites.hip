@@ -1,0 +1,169 @@
+// The shapes that the frontend finds, and why some kernels get no clone.
+// RUN: %asm --offload-arch=gfx942 -std=c++20 %s -fno-caret-diagnostics \
+// RUN:   -Rpass=wavecc-launch -Rpass-missed=wavecc-launch > %t.s 2> %t.remarks
+// RUN: sed -n 's/.*amdhsa_kernel \(.*\)\.wavecc\.\(.*\)\..*/\1 \2/p' %t.s \
+// RUN:   | llvm-cxxfilt --no-params | env LC_ALL=C sort \
+// RUN:   | FileCheck %s --match-full-lines --implicit-check-not={{.}}
+// RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
+
+// RUN: env WAVECC_CACHE_SIZE=0 %asm --offload-arch=gfx942 -std=c++20 %s \
+// RUN:   -fno-caret-diagnostics -Rpass=wavecc-launch -Rpass-missed=wavecc-launch \
+// RUN:   | diff - %t.s
+
+// RUN: %asm --offload-arch=gfx942 -std=c++20 %s -O1 | not grep -F .wavecc.
+
+#include <hip/hip_runtime.h>
+
+#include <algorithm>
+
+#define BODY                                                                   \
+  { Out[blockIdx.x * blockDim.x + threadIdx.x + threadIdx.y] = 1; }
+#define KERNEL(Name) __global__ void Name(int *Out) BODY
+
+int *Out;
+int unknown();
+
+// CHECK: a::literal 256x1x1
+namespace a {
+KERNEL(literal)
+void launch() { literal<<<unknown(), 256>>>(Out); }
+} // namespace a
+
+// CHECK: b::local 16x8x1
+// CHECK: b::members 32x4x2
+// CHECK: b::reassigned 8x8x1
+namespace b {
+KERNEL(local)
+KERNEL(members)
+KERNEL(reassigned)
+void launch() {
+  int Side = 16;
+  dim3 Block(Side, Side / 2), Members, Later;
+  Members.x = 2 * Block.x;
+  Members.y = 4;
+  Members.z = 2;
+  Later = {8, 8};
+  hipLaunchKernelGGL(local, 1, Block, 0, 0, Out);
+  members<<<1, Members>>>(Out);
+  reassigned<<<1, Later>>>(Out);
+}
+} // namespace b
+
+// CHECK: c::choice 128x1x1
+// CHECK: c::choice 64x1x1
+// CHECK: c::escapes 512x1x1
+// CHECK: c::escapes Nx1x1
+// CHECK: c::least 256x1x1
+// CHECK: c::least Nx1x1
+// CHECK: c::partly Nx4x1
+// CHECK: c::wholly any
+namespace c {
+KERNEL(choice)
+KERNEL(escapes)
+KERNEL(least)
+KERNEL(partly)
+KERNEL(wholly)
+void parse(int *);
+void launch(dim3 Block) {
+  int Threads = 512;
+  parse(&Threads);
+  choice<<<1, unknown() ? 64 : 128>>>(Out);
+  escapes<<<1, Threads>>>(Out);
+  least<<<1, std::min(unknown(), 256)>>>(Out);
+  partly<<<1, dim3(unknown(), 4)>>>(Out);
+  wholly<<<1, Block>>>(Out);
+}
+} // namespace c
+
+// CHECK: d::fromCaller 96x1x1
+// CHECK: d::fromField 192x1x1
+// CHECK: d::fromResult 320x1x1
+// CHECK: d::inLambda 32x1x1
+// CHECK: d::recursive 64x1x1
+// CHECK: d::recursive Nx1x1
+// CHECK: d::templated<128> 128x1x1
+// CHECK: d::templated<64> 64x1x1
+namespace d {
+KERNEL(fromCaller)
+KERNEL(fromField)
+KERNEL(fromResult)
+KERNEL(inLambda)
+KERNEL(recursive)
+template <int> KERNEL(templated);
+template <int Threads> void launchWith() {
+  templated<Threads><<<1, Threads>>>(Out);
+}
+void wrapper(int Threads) { fromCaller<<<1, Threads>>>(Out); }
+void halve(int Threads) {
+  recursive<<<1, Threads>>>(Out);
+  if (Threads > 1)
+    halve(Threads / 2);
+}
+int result() { return 320; }
+struct Solver {
+  int Threads;
+  explicit Solver(int Count) : Threads(Count) {}
+  void step() const { fromField<<<1, Threads>>>(Out); }
+};
+void launch() {
+  wrapper(96);
+  Solver(192).step();
+  fromResult<<<1, result()>>>(Out);
+  [](auto Threads) { inLambda<<<1, Threads>>>(Out); }(32);
+  halve(64);
+  launchWith<64>();
+  launchWith<128>();
+}
+} // namespace d
+
+// CHECK: e::fixed 64x1x1_args
+// CHECK: e::global 64x1x1
+// CHECK: e::varies 64x1x1
+// CHECK: e::zeroDivisor 64x1x1
+#define DIVIDER(Name)                                                          \
+  __global__ void Name(int *Out, int By) {                                     \
+    Out[blockIdx.x * blockDim.x + threadIdx.x] /= By;                          \
+  }
+namespace e {
+DIVIDER(fixed)
+DIVIDER(global)
+DIVIDER(varies)
+DIVIDER(zeroDivisor)
+int Option = 3;
+void launch() {
+  int By = 3;
+  fixed<<<1, 64>>>(Out, By);
+  global<<<1, 64>>>(Out, Option);
+  varies<<<1, 64>>>(Out, 3);
+  varies<<<1, 64>>>(Out, 5);
+  zeroDivisor<<<1, 64>>>(Out, 0);
+}
+} // namespace e
+
+// CHECK: f::many 32x1x1
+// CHECK: f::many 64x1x1
+// CHECK: f::many Nx1x1
+namespace f {
+// REMARK-DAG: :[[@LINE+1]]:{{.*}} blocks of 256x1x1 share a clone with others, because a kernel has at most 3
+KERNEL(many)
+// REMARK-DAG: :[[@LINE+1]]:{{.*}} no clone, because this file does not launch it
+KERNEL(elsewhere)
+// REMARK-DAG: :[[@LINE+1]]:{{.*}} no clone, because its address is taken
+KERNEL(queried)
+// REMARK-DAG: :[[@LINE+1]]:{{.*}} no clone for blocks of 512x1x1, which the kernel's attributes forbid
+__global__ __launch_bounds__(256) void bounded(int *Out) BODY
+// REMARK-DAG: :[[@LINE+1]]:{{.*}} no clone 64x1x1, because it would save too little
+__global__ void trivial(int *Out) { *Out = 1; }
+[[wavecc::off]] KERNEL(off)
+void launch(hipFuncAttributes *Attributes) {
+  many<<<1, 32>>>(Out);
+  many<<<1, 64>>>(Out);
+  many<<<1, 128>>>(Out);
+  many<<<1, 256>>>(Out);
+  (void)hipFuncGetAttributes(Attributes, reinterpret_cast<void *>(queried));
+  queried<<<1, 64>>>(Out);
+  bounded<<<1, 512>>>(Out);
+  trivial<<<1, 64>>>(Out);
+  off<<<1, 64>>>(Out);
+}
+} // namespace f
