@@ -54,6 +54,8 @@ Kernel::Kernel(StringRef Word)
   require(Read("", Seed) && Read("_", Block.X) && Read("x", Block.Y) &&
               (Rest.empty() || Read("x", Block.Z)),
           "not the name of a generated kernel");
+  if (is_contained(split(Word, ','), "DynamicShared"))
+    DynamicLds = sizeof(u32) * MaxThreads * RowWords;
   for (auto [Position, Candidate] : enumerate(allInputs()))
     if (is_contained(split(Word, ','), Candidate.Name))
       Reads.push_back(Position);

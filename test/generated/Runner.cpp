@@ -20,7 +20,6 @@
 using namespace llvm;
 using namespace wavecc::generated;
 
-static constexpr u32 LdsBytes = 1 << 16;
 /// Many of an offset kernel's launches are undefined, and all are cheap.
 static constexpr u32 OffsetWalksPerWalk = 8;
 
@@ -92,7 +91,7 @@ struct Bench {
 
   const void *chosenBy(const Kernel &K, const Launch &L) const;
   bool agrees(const Kernel &K, const Launch &L) const;
-  std::string judge(Kernel K) const;
+  std::string judge(const Kernel &K) const;
 };
 
 } // namespace
@@ -117,14 +116,8 @@ bool Bench::agrees(const Kernel &K, const Launch &L) const {
   return !memcmp(&Found, &Wanted, sizeof(Outputs));
 }
 
-std::string Bench::judge(Kernel K) const {
+std::string Bench::judge(const Kernel &K) const {
   const void *Original = dlsym(Device, K.Name.c_str());
-  // A kernel that does not use dynamic LDS may leave no room for it.
-  hipFuncAttributes Attributes;
-  require(hipFuncGetAttributes(&Attributes, Original));
-  K.DynamicLds = std::min<u32>(sizeof(u32) * MaxThreads * RowWords,
-                               LdsBytes - Attributes.sharedSizeBytes);
-
   u32 Edges = 0;
   bool OriginalRan = false;
   auto Chosen = [&](const Launch &L) { return chosenBy(K, L); };

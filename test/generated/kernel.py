@@ -46,9 +46,10 @@ class Kernel:
         return "\n".join(lines) + "\n"
 
     def for_runner(self) -> str:
-        """The name, and the inputs whose values are worth varying."""
+        """The name, and the inputs that the kernel reads."""
         body = self.text().split("void launch_")[0]
-        inputs = set(re.findall(r"(?:M\.)?\b(?:[SU]\d+[abc]?|Flag)\b", body))
+        inputs = set(re.findall(
+            r"(?:M\.)?\b(?:[SU]\d+[abc]?|Flag|DynamicShared)\b", body))
         inputs.update(f"A.Uniform[{place}]"
                       for place in re.findall(r"A\.Uniform\[(\d)", body))
         if self.name.startswith("offsets"):
