@@ -21,12 +21,10 @@
 #include "plugin/passes/Retype.h"
 
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 using namespace wavecc;
@@ -36,7 +34,6 @@ static cl::opt<unsigned>
                 cl::desc("the most block shapes for which a kernel is cloned"));
 
 static constexpr unsigned MaxKernelSize = 50000;
-static constexpr unsigned LongBodySize = 100;
 static constexpr double BarrierGain = 4;
 
 /// Why no clone could stand in for the kernel, or empty.
@@ -122,22 +119,6 @@ static bool isWorthFixing(const Function &Kernel, unsigned Index,
                    isIntN(Kind->getIntegerBitWidth(), Value);
 }
 
-/// Given its count, LLVM would unroll even a loop whose own cost is nothing
-/// beside its body's.
-static void keepLongLoopsRolled(const LoopInfo &Loops,
-                                ScalarEvolution &Evolution) {
-  for (Loop *L : Loops.getLoopsInPreorder()) {
-    unsigned Size = 0;
-    for (const BasicBlock *Block : L->blocks())
-      for (const Instruction &I : *Block)
-        Size += vectorCostOf(I);
-    if (Size > LongBodySize && L->isInnermost() &&
-        !Evolution.getSmallConstantTripCount(L) &&
-        hasUnrollTransformation(L) == TM_Unspecified)
-      L->setLoopAlreadyUnrolled();
-  }
-}
-
 static void cloneKernel(Function &Kernel, FunctionAnalysisManager &FAM) {
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(Kernel);
   // Known counts unroll loops, which takes registers.
@@ -151,9 +132,6 @@ static void cloneKernel(Function &Kernel, FunctionAnalysisManager &FAM) {
     });
     Function &Clone = copyKernel(Kernel);
     Assumed.Shape.applyTo(Clone);
-    if (!Assumed.Arguments.empty())
-      keepLongLoopsRolled(FAM.getResult<LoopAnalysis>(Clone),
-                          FAM.getResult<ScalarEvolutionAnalysis>(Clone));
     for (auto [Index, Value] : Assumed.Arguments) {
       Argument *Fixed = Clone.getArg(Index);
       Fixed->replaceAllUsesWith(

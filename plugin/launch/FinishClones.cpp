@@ -87,6 +87,10 @@ static std::string variantName(const Variant &Assumed, const Function &Kernel) {
 /// Returns the gain, and adds to Condition what the clone now relies on.
 static double narrow(Function &Clone, Guard &Condition,
                      FunctionAnalysisManager &FAM) {
+  if (splitIndexVectors(Clone)) {
+    FAM.invalidate(Clone, PreservedAnalyses::none());
+    afterRewrite().run(Clone, FAM);
+  }
   SmallVector<Value *> Addresses;
   for (Instruction &I : instructions(Clone))
     if (Use *Pointer = accessOperandOf(I).Pointer)

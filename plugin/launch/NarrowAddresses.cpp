@@ -33,8 +33,7 @@ using namespace wavecc;
 
 static constexpr unsigned MaxDepth = 8;
 static constexpr int64_t MaxFactor = int64_t(1) << 31;
-/// Every target's offset field holds this much either way.
-static constexpr int64_t FieldSize = 2048;
+
 static constexpr double AddressGain = 2;
 
 namespace {
@@ -208,7 +207,11 @@ bool Planner::prove(Plan &P) {
   // What the field cannot hold is added in the lanes, in round amounts that
   // neighbours share.
   auto Constant = int64_t(P.Offset.Constant);
-  P.Shift = Constant - Constant % FieldSize;
+  int64_t FieldSize = State.FieldSize;
+  P.Shift = (Constant + FieldSize) & -(2 * FieldSize);
+  // Each would keep a register for the whole loop.
+  if (P.Shift && Mode == Extract::LoopSteps)
+    return false;
   Wide Least = State.Ranges.Algebra.rangeOf(Range.Low).Low + P.Shift;
   if (Least < 0 && Constant - P.Shift + Least >= -FieldSize)
     P.Shift -= int64_t(Least);

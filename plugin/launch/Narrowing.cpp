@@ -1,8 +1,10 @@
 //===- Narrowing.cpp - 32-bit arithmetic that a guard makes exact ---------===//
 
 #include "plugin/launch/Narrowing.h"
+#include "plugin/analysis/Gpu.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 
 using namespace llvm;
 using namespace wavecc;
@@ -14,7 +16,12 @@ Narrowing::Narrowing(Function &Clone, FunctionAnalysisManager &FAM)
     : Clone(Clone), Ranges(Clone, FAM),
       Uniformity(FAM.getResult<UniformityInfoAnalysis>(Clone)),
       Loops(FAM.getResult<LoopAnalysis>(Clone)),
-      Dominators(FAM.getResult<DominatorTreeAnalysis>(Clone)) {}
+      Dominators(FAM.getResult<DominatorTreeAnalysis>(Clone)) {
+  if (FAM.getResult<TargetIRAnalysis>(Clone).isLegalAddressingMode(
+          Type::getInt32Ty(Clone.getContext()), nullptr, -2 * FieldSize,
+          /*HasBaseReg=*/true, 0, GlobalSpace))
+    FieldSize *= 2;
+}
 
 bool Narrowing::accept(const Claims &Needs) {
   Claims All = Accepted;

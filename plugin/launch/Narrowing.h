@@ -21,6 +21,8 @@ struct Narrowing {
   const llvm::UniformityInfo &Uniformity;
   const llvm::LoopInfo &Loops;
   const llvm::DominatorTree &Dominators;
+  /// An access's offset field holds this much either way.
+  int64_t FieldSize = 2048;
   Claims Accepted;
   /// In vector instructions for each thread.
   double Gain = 0;
@@ -28,6 +30,9 @@ struct Narrowing {
   /// The integers that the narrow offsets are sums of.
   llvm::SmallVector<llvm::Value *> Indices;
 };
+
+/// Before any bounds are derived. The vectors stay behind, unused.
+bool splitIndexVectors(llvm::Function &F);
 
 /// Runs first. The old addresses stay behind, unused.
 void narrowAddresses(Narrowing &State);

@@ -94,6 +94,15 @@ KERNEL strided(float *__restrict__ Out, const float *__restrict__ In, int N) {
     Out[I] = In[I] + In[I + N];
 }
 
+// The vectoriser computes both coordinates as one value.
+// CHECK-LABEL: {{^}}coordinates.wavecc.16x16x1.
+// CHECK:       global_store_dwordx2 v{{[0-9]+}}, v[{{.*}}], s[
+KERNEL coordinates(float2 *Out, int Width) {
+  int X = blockIdx.x * blockDim.x + threadIdx.x;
+  int Y = blockIdx.y * blockDim.y + threadIdx.y;
+  Out[Y * Width + X] = make_float2(X, Y) * 3;
+}
+
 // The GPU's logarithm has other last bits than the compiler's.
 // CHECK-LABEL: {{^}}approximate.wavecc.96x1x1.
 // CHECK:       v_log_f32
@@ -112,5 +121,6 @@ void launch(float *F, double *D, int *I, int N) {
   oneWave<<<N, 64>>>(I);
   twoWaves<<<N, 65>>>(I);
   strided<<<N, 256>>>(F, F, N);
+  coordinates<<<N, dim3(16, 16)>>>(reinterpret_cast<float2 *>(F), N);
   approximate<<<N, 96>>>(F);
 }
