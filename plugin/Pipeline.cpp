@@ -255,6 +255,10 @@ void wavecc::extendOptimiser(PassBuilder &Builder) {
       });
   Builder.registerOptimizerLastEPCallback(WhenOptimising(addAtEnd));
   Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
+      [](ModulePassManager &Passes, auto) {
+        Passes.addPass(ModuleStep(copyCallees));
+      });
+  Builder.registerFullLinkTimeOptimizationEarlyEPCallback(
       WhenOptimising(addAfterInlining));
   Builder.registerFullLinkTimeOptimizationLastEPCallback(
       WhenOptimising(addAtEnd));

@@ -156,12 +156,30 @@ Bounds::MaybeBound Bounds::ofQuotient(Bound Dividend, Bound Divisor,
                 Dividend, Divisor);
 }
 
+/// The division whose remainder I computes from the quotient, if any.
+static BinaryOperator *divisionBehind(Instruction &I) {
+  Value *Dividend = nullptr, *Divisor = nullptr;
+  BinaryOperator *Division = nullptr;
+  const APInt *Number = nullptr, *Negated = nullptr;
+  auto Quotient = [&](auto By) {
+    return m_CombineAnd(m_BinOp(Division), m_IDiv(m_Deferred(Dividend), By));
+  };
+  bool Matches =
+      match(&I, m_Sub(m_Value(Dividend), m_c_Mul(Quotient(m_Value(Divisor)),
+                                                 m_Deferred(Divisor)))) ||
+      (match(&I, m_c_Add(m_Value(Dividend),
+                         m_Mul(Quotient(m_APInt(Number)), m_APInt(Negated)))) &&
+       *Number == -*Negated);
+  return Matches ? Division : nullptr;
+}
+
+/// I may also be a division, for the remainder that it leaves.
 Bounds::MaybeBound Bounds::ofRemainder(Instruction &I) {
   Bound Divisor = operand(I, 1);
   if (!makeNonNegative(Divisor))
     return std::nullopt;
   Formula Most = Divisor.High - 1;
-  if (I.getOpcode() == Instruction::URem)
+  if (I.getOpcode() == Instruction::URem || I.getOpcode() == Instruction::UDiv)
     return Bound{0, Most, Divisor.Needs};
   // The dividend may be a hash, of which nothing should be claimed.
   Bound Dividend = operand(I, 0);
@@ -217,6 +235,8 @@ Bounds::MaybeBound Bounds::ofIntrinsic(IntrinsicInst &Call) {
 }
 
 Bounds::MaybeBound Bounds::derive(Instruction &I) {
+  if (BinaryOperator *Division = divisionBehind(I))
+    return ofRemainder(*Division);
   if (MaybeBound Exact = exactResult(I))
     return Exact;
   uint64_t Amount = 0;

@@ -216,10 +216,9 @@ bool Planner::prove(Plan &P) {
   if (Least < 0 && Constant - P.Shift + Least >= -FieldSize)
     P.Shift -= int64_t(Least);
   else
-    P.IsSigned = Least < 0;
+    P.IsSigned = Least < 0 && MayBeCostly;
   Range = Range + Bound{P.Shift, P.Shift};
-  return (MayBeCostly || !P.IsSigned) &&
-         State.Ranges.fit(Range, Interval::ofType(32, P.IsSigned)) &&
+  return State.Ranges.fit(Range, Interval::ofType(32, P.IsSigned)) &&
          State.accept(Range.Needs);
 }
 

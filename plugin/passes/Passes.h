@@ -33,6 +33,7 @@ bool forwardArguments(llvm::Module &M);
 bool cloneHelpers(llvm::Module &M);
 bool replaceIdioms(llvm::Module &M);
 bool cloneKernels(llvm::Module &M, llvm::FunctionAnalysisManager &FAM);
+bool copyCallees(llvm::Module &M);
 bool finishClones(llvm::Module &M, llvm::FunctionAnalysisManager &FAM);
 
 // These are called only where their switch is on.

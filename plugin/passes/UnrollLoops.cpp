@@ -39,6 +39,8 @@ static constexpr unsigned ShortBodySize = 40;
 /// In a longer body, the loop's own cost no longer matters.
 static constexpr unsigned MaxBodySize = 100;
 static constexpr unsigned MaxArithmeticSize = 24;
+/// With fewer, much of the work is left to the remainder.
+static constexpr unsigned LeastTrips = 16;
 static constexpr unsigned MaxCountCost = 4;
 
 namespace {
@@ -114,7 +116,7 @@ bool wavecc::unrollLoops(Function &F, FunctionAnalysisManager &FAM) {
     unsigned Most = Evolution.getSmallConstantMaxTripCount(L);
     if (B.OrdersLanes || Factor * B.LoadedRegisters > MaxLoadedRegisters ||
         B.Size > (B.Loads ? MaxBodySize : MaxArithmeticSize) ||
-        (Most && Most < 2 * LargeFactor) ||
+        (Most && Most < LeastTrips) ||
         !Evolution.hasLoopInvariantBackedgeTakenCount(L) ||
         updatesByStride(*L, Evolution))
       continue;
