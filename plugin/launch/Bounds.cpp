@@ -304,12 +304,12 @@ Bounds::MaybeBound Bounds::ofInput(Value *V) {
   std::optional<Formula> Exact, Count;
   if (std::optional<unsigned> Side = gridSideOf(V))
     Exact = Grid(*Side);
-  else if ((Side = blockSideOf(V)))
-    Exact = Block(*Side);
-  else if ((Side = blockIdOf(V)))
-    Count = Grid(*Side);
-  else if ((Side = threadIdOf(V)))
-    Count = Block(*Side);
+  else if (std::optional<unsigned> Size = blockSideOf(V))
+    Exact = Block(*Size);
+  else if (std::optional<unsigned> BlockId = blockIdOf(V))
+    Count = Grid(*BlockId);
+  else if (std::optional<unsigned> ThreadId = threadIdOf(V))
+    Count = Block(*ThreadId);
   else if (std::optional<Guard::Step> Field = argumentFieldOf(*V))
     Exact = Algebra.input(*Field, {0, std::min(typeOf(*V).High, LargestSize)},
                           Needs);

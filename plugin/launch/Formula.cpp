@@ -23,8 +23,8 @@ Formula Formula::operator+(const Formula &Other) const {
   Formula Sum = *this;
   Sum.Constant += Other.Constant;
   for (auto [Atom, Factor] : Other.Terms)
-    if (!(Sum.Terms[Atom] += Factor))
-      Sum.Terms.erase(Atom);
+    Sum.Terms[Atom] += Factor;
+  std::erase_if(Sum.Terms, [](auto Term) { return !Term.second; });
   return Sum;
 }
 

@@ -255,8 +255,8 @@ std::optional<Plan> Planner::plan(Use &Pointer) {
 
 /// Adds first what a loop does not change, and scales last.
 static Value *buildSum(IRBuilder<> &Builder,
-                       SmallVector<std::pair<Value *, int64_t>, 2> Terms,
-                       Type *Kind, const LoopInfo &Loops) {
+                       ArrayRef<std::pair<Value *, int64_t>> Terms, Type *Kind,
+                       const LoopInfo &Loops) {
   auto DepthOf = [&](Value *V) {
     auto *I = dyn_cast<Instruction>(V);
     return I ? Loops.getLoopDepth(I->getParent()) : 0;

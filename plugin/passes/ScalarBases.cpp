@@ -48,7 +48,8 @@ struct Family {
 };
 
 struct Twins {
-  DenseMap<AddressPart *, Value *> Scalars, Lanes;
+  const TargetTransformInfo &Target;
+  DenseMap<AddressPart *, Value *> Scalars{}, Lanes{};
   Value *HiddenBias = nullptr;
 
   Value *scalarOf(AddressPart &Part, IRBuilderBase &AtUser);
@@ -133,22 +134,44 @@ Value *Twins::laneOf(AddressPart &Part, IRBuilderBase &AtUser) {
   return Lanes[&Part] = Total;
 }
 
-/// What moves from the lane's part to the constant, to make the part unsigned.
-static int64_t biasOf(const AddressPart &Address) {
-  return Address.LaneRange.within(Interval::ofType(32, /*Signed=*/false))
-             ? 0
-             : Address.LaneRange.Low;
+static bool isUnsignedWord(Interval Range) {
+  return Range.within(Interval::ofType(32, /*Signed=*/false));
 }
 
 /// A signed word, whose bias no offset field holds.
 static bool movesBase(const AddressPart &Address) {
-  return biasOf(Address) == INT32_MIN;
+  return Address.LaneRange.Low == INT32_MIN;
+}
+
+/// What moves from the lane's part to the constant, so that the part is
+/// unsigned and the offset field holds the constant. Otherwise the back end
+/// would add in the lanes again.
+static std::optional<int64_t> biasOf(const AddressPart &Address,
+                                     const TargetTransformInfo &Target) {
+  auto Fits = [&](int64_t Bias) {
+    return Target.isLegalAddressingMode(
+        Type::getInt32Ty(Address.Whole->getContext()), nullptr,
+        uint64_t(Address.Constant) + Bias, /*HasBaseReg=*/true, 0, GlobalSpace);
+  };
+  Interval Range = Address.LaneRange;
+  if (Range.magnitude() > INT64_MAX)
+    return std::nullopt;
+  int64_t Least = isUnsignedWord(Range) ? 0 : int64_t(Range.Low);
+  if (Fits(movesBase(Address) ? 0 : Least))
+    return Least;
+  // Neighbours share a round amount.
+  for (Wide Field : {4096, 2048})
+    if (Wide Moved = (Address.Constant + Field) & -(2 * Field);
+        !movesBase(Address) && isUnsignedWord(Range + Interval{Moved, Moved}) &&
+        Fits(int64_t(-Moved)))
+      return int64_t(-Moved);
+  return std::nullopt;
 }
 
 void Twins::rewrite(Use &Pointer, AddressPart &Address) {
   IRBuilder<> Builder(cast<Instruction>(Pointer.getUser()));
   Value *Lane = laneOf(Address, Builder);
-  int64_t Bias = biasOf(Address);
+  int64_t Bias = biasOf(Address, Target).value_or(0);
   if (Bias)
     Lane = Builder.CreateSub(Lane, Builder.getInt32(Lo_32(Bias)));
   Value *Base = scalarOf(Address, Builder);
@@ -249,18 +272,6 @@ static bool pays(const Family &Members, const Processor &Gpu,
   return Added.weight() <= Saved.weight();
 }
 
-/// With a constant beyond the offset field, the back end adds in the lanes
-/// again.
-static bool fitsInstruction(const AddressPart &Address,
-                            const TargetTransformInfo &Target) {
-  return Address.LaneRange.magnitude() <= INT64_MAX &&
-         Target.isLegalAddressingMode(
-             Type::getInt32Ty(Address.Whole->getContext()), nullptr,
-             uint64_t(Address.Constant) +
-                 (movesBase(Address) ? 0 : biasOf(Address)),
-             /*HasBaseReg=*/true, 0, GlobalSpace);
-}
-
 static SmallVector<Family, 0> findFamilies(Function &F, AddressParts &Parts,
                                            const TargetTransformInfo &Target) {
   EquivalenceClasses<AddressPart *> Related;
@@ -277,7 +288,7 @@ static SmallVector<Family, 0> findFamilies(Function &F, AddressParts &Parts,
         BasesSwitch.reportMissed(I,
                                  "address stays in vector registers, because "
                                  "lanes may be more than 4 GiB apart");
-      else if (Address.HasLane && fitsInstruction(Address, Target))
+      else if (Address.HasLane && biasOf(Address, Target))
         Computed.insert(Accesses.emplace_back(Pointer, &Address).second);
     }
   for (size_t Next = 0; Next < Computed.size(); ++Next) {
@@ -348,7 +359,7 @@ bool wavecc::useScalarBases(Function &F, FunctionAnalysisManager &FAM) {
     return false;
   });
 
-  Twins Built;
+  Twins Built{FAM.getResult<TargetIRAnalysis>(F)};
   SmallVector<WeakTrackingVH> MaybeDead, Phis;
   for (const Family &Members : Families) {
     for (auto [Pointer, Address] : Members.Accesses) {

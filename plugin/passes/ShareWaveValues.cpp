@@ -221,6 +221,11 @@ bool wavecc::shareWaveValues(Function &F, FunctionAnalysisManager &FAM) {
     for (Instruction &I : *Block) {
       unsigned Width =
           I.getType()->isIntegerTy() ? I.getType()->getIntegerBitWidth() : 0;
+      // LLVM knows a few such values, and then forgets them in selection.
+      if (Width == 32 && !Uniformity.isDivergent(&I) &&
+          isa<BinaryOperator>(I) &&
+          Uniformity.isDivergentUse(I.getOperandUse(0)))
+        Roots.push_back(&I);
       if (!Width || Width > 64 || !Uniformity.isDivergent(&I))
         continue;
       uint64_t Varying = Bits.compute(I) & maskTrailingOnes<uint64_t>(Width);

@@ -19,6 +19,17 @@ KERNEL taps(float *Out, const float *In) {
   Out[I] = Sum;
 }
 
+// Constants beyond the offset field stay in the 32-bit offsets.
+// CHECK-LABEL: {{^}}farApart.wavecc.256x1x1.
+// CHECK-NOT:   {{, off$|, off }}
+// CHECK:       s_endpgm
+KERNEL farApart(float *Out, const float *In) {
+  float Sum = 0;
+  for (int Row = 0; Row < 16; ++Row)
+    Sum += In[threadIdx.x + Row * blockDim.x];
+  Out[threadIdx.x] = Sum;
+}
+
 // An index that was loaded has no bound.
 // CHECK-LABEL: {{^}}gather.wavecc.256x1x1.
 // CHECK:       global_load_dword v{{[0-9]+}}, v{{[0-9]+}}, s[
@@ -60,6 +71,14 @@ SPILLER(spillsInAnyBlock)
 // CHECK:       v_readfirstlane
 // CHECK:       s_load_dwordx4
 PER_WAVE(wholeRows)
+// CHECK-LABEL: {{^}}oneRow.wavecc.256x1x1.
+// CHECK:       s_load_dwordx8
+// CHECK-NOT:   v_mov
+// CHECK:       s_endpgm
+KERNEL oneRow(float2 *__restrict__ Out, const float2 *__restrict__ Weights) {
+  for (int I = 0; I < 4; ++I)
+    Out[threadIdx.x + 256 * I] *= Weights[threadIdx.x / warpSize * 8 + I];
+}
 // The second wave has the end of one row and the start of the next.
 // CHECK-LABEL: {{^}}brokenRows.wavecc.96x2x1.
 // CHECK-NOT:   v_readfirstlane
@@ -111,16 +130,18 @@ KERNEL approximate(float *Out) {
   Out[blockIdx.x * blockDim.x + threadIdx.x] = __logf(float(blockDim.x));
 }
 
-void launch(float *F, double *D, int *I, int N) {
+void launch(float *F, float2 *Pairs, double *D, int *I, int N) {
   taps<<<N, 256>>>(F, F);
+  farApart<<<N, 256>>>(F, F);
   gather<<<N, 256>>>(F, F, I);
   spills<<<N, 256>>>(D, D, N);
   spillsInAnyBlock<<<N, N>>>(D, D, N);
   wholeRows<<<N, dim3(128, 2)>>>(F, F);
+  oneRow<<<N, 256>>>(Pairs, Pairs);
   brokenRows<<<N, dim3(96, 2)>>>(F, F);
   oneWave<<<N, 64>>>(I);
   twoWaves<<<N, 65>>>(I);
   strided<<<N, 256>>>(F, F, N);
-  coordinates<<<N, dim3(16, 16)>>>(reinterpret_cast<float2 *>(F), N);
+  coordinates<<<N, dim3(16, 16)>>>(Pairs, N);
   approximate<<<N, 96>>>(F);
 }
