@@ -119,15 +119,19 @@ static bool isWorthFixing(const Function &Kernel, unsigned Index,
                    isIntN(Kind->getIntegerBitWidth(), Value);
 }
 
+/// Known counts unroll loops, and most of all those that index local arrays.
+static bool hasRoomToUnroll(Function &Kernel, FunctionAnalysisManager &FAM) {
+  return none_of(Kernel.front(), IsaPred<AllocaInst>) &&
+         RegisterPressure(Kernel, FAM.getResult<UniformityInfoAnalysis>(Kernel))
+                 .peak() <= FreeRegisters;
+}
+
 static void cloneKernel(Function &Kernel, FunctionAnalysisManager &FAM) {
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(Kernel);
-  // Known counts unroll loops, which takes registers.
-  bool HasRegisters =
-      RegisterPressure(Kernel, FAM.getResult<UniformityInfoAnalysis>(Kernel))
-          .peak() <= FreeRegisters;
+  bool TakesConstants = hasRoomToUnroll(Kernel, FAM);
   for (Variant &Assumed : chooseVariants(Kernel, MaxVariants)) {
     std::erase_if(Assumed.Arguments, [&](auto Argument) {
-      return !HasRegisters ||
+      return !TakesConstants ||
              !isWorthFixing(Kernel, Argument.first, Argument.second);
     });
     Function &Clone = copyKernel(Kernel);

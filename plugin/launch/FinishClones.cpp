@@ -27,6 +27,8 @@ using namespace wavecc;
 static constexpr unsigned SmallBlock = 256;
 /// A narrower address saves registers too, however long the kernel is.
 static constexpr double LeastGain = 2;
+/// In IR instructions.
+static constexpr unsigned MaxGrowth = 4, SmallKernelSize = 3000;
 
 static double workOf(Function &F, FunctionAnalysisManager &FAM) {
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
@@ -123,18 +125,19 @@ static void finish(Function &Clone, UnfinishedClone State,
   State.Gain = std::max(State.Gain, workOf(Kernel, FAM) - workOf(Clone, FAM));
 
   std::string Name = variantName(State.Assumed, Kernel);
-  Guard Condition = guardOf(State.Assumed, Clone);
-
-  State.Gain += narrow(Clone, Condition, FAM);
   const Instruction &Start = Kernel.front().front();
-
-  if (!GainsRegisters && State.Gain < LeastGain) {
-    LaunchSwitch.reportMissed(Start, "no clone " + Name +
-                                         ", because it would save too little");
+  auto Drop = [&](StringRef Why) {
+    LaunchSwitch.reportMissed(Start, "no clone " + Name + ", because " + Why);
     FAM.clear(Clone, Clone.getName());
     Clone.eraseFromParent();
-    return;
-  }
+  };
+  if (Clone.getInstructionCount() >
+      std::max(MaxGrowth * Kernel.getInstructionCount(), SmallKernelSize))
+    return Drop("its unrolled loops would make it too long");
+  Guard Condition = guardOf(State.Assumed, Clone);
+  State.Gain += narrow(Clone, Condition, FAM);
+  if (!GainsRegisters && State.Gain < LeastGain)
+    return Drop("it would save too little");
   Clone.setName(Kernel.getName() + ".wavecc." + Name +
                 unitSuffix(*Clone.getParent()));
   LaunchSwitch.reportDone(Start, "kernel has the clone " + Name);

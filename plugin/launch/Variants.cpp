@@ -71,6 +71,7 @@ SmallVector<Variant> wavecc::chooseVariants(const Function &Kernel,
   const Instruction &Start = Kernel.front().front();
   BlockShape Own = BlockShape::of(Kernel);
   SmallVector<Variant> Distinct;
+  bool IsMuddled = false;
   StringRef Hints = Kernel.getFnAttribute(LaunchesAttribute).getValueAsString();
   for (StringRef Hint : split(Hints.trim(), ' ')) {
     Variant Wanted = Variant::parse(Hint);
@@ -78,6 +79,7 @@ SmallVector<Variant> wavecc::chooseVariants(const Function &Kernel,
       LaunchSwitch.reportMissed(Start,
                                 "no clone for blocks of " + Wanted.shapeName() +
                                     ", which the kernel's attributes forbid");
+      IsMuddled = true;
       continue;
     }
     Wanted.Shape.MaxThreads = Own.MaxThreads;
@@ -91,6 +93,14 @@ SmallVector<Variant> wavecc::chooseVariants(const Function &Kernel,
     else
       merge(*Same, Wanted);
   }
+
+  // Such guesses are from a table for many kernels, as libraries have. There a
+  // kernel's bound is the size of its own block.
+  auto FillsBound = [&](const Variant &V) {
+    return V.Shape.threads() == Own.MaxThreads;
+  };
+  if (IsMuddled && any_of(Distinct, FillsBound))
+    erase_if(Distinct, std::not_fn(FillsBound));
 
   // The host takes the first that fits, so the most particular come first.
   SmallVector<Variant> Chosen;

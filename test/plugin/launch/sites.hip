@@ -118,6 +118,7 @@ void launch() {
 
 // CHECK: e::fixed 64x1x1_args
 // CHECK: e::global 64x1x1
+// CHECK: e::localArray 64x1x1
 // CHECK: e::varies 64x1x1
 // CHECK: e::zeroDivisor 64x1x1
 #define DIVIDER(Name)                                                          \
@@ -129,11 +130,18 @@ DIVIDER(fixed)
 DIVIDER(global)
 DIVIDER(varies)
 DIVIDER(zeroDivisor)
+__global__ void localArray(int *Out, int Count) {
+  int Copy[64];
+  for (int I = 0; I < Count; ++I)
+    Copy[I] = Out[I * blockDim.x + threadIdx.x];
+  Out[threadIdx.x] = Copy[Out[0]];
+}
 int Option = 3;
 void launch() {
   int By = 3;
   fixed<<<1, 64>>>(Out, By);
   global<<<1, 64>>>(Out, Option);
+  localArray<<<1, 64>>>(Out, 40);
   varies<<<1, 64>>>(Out, 3);
   varies<<<1, 64>>>(Out, 5);
   zeroDivisor<<<1, 64>>>(Out, 0);
@@ -143,6 +151,7 @@ void launch() {
 // CHECK: f::many 32x1x1
 // CHECK: f::many 64x1x1
 // CHECK: f::many Nx1x1
+// CHECK: f::tuned 128x1x1
 namespace f {
 // REMARK-DAG: :[[@LINE+1]]:{{.*}} blocks of 256x1x1 share a clone with others, because a kernel has at most 3
 KERNEL(many)
@@ -154,6 +163,13 @@ KERNEL(queried)
 __global__ __launch_bounds__(256) void bounded(int *Out) BODY
 // REMARK-DAG: :[[@LINE+1]]:{{.*}} no clone 64x1x1, because it would save too little
 __global__ void trivial(int *Out) { *Out = 1; }
+__global__ __launch_bounds__(128) void tuned(int *Out) BODY
+// REMARK-DAG: :[[@LINE+1]]:{{.*}} its unrolled loops would make it too long
+__global__ void explodes(int *Out) {
+#pragma unroll
+  for (unsigned I = 0; I < blockDim.x; ++I)
+    Out[I] = Out[I] * Out[I + threadIdx.x] / Out[I + 1];
+}
 [[wavecc::off]] KERNEL(off)
 void launch(hipFuncAttributes *Attributes) {
   many<<<1, 32>>>(Out);
@@ -164,6 +180,8 @@ void launch(hipFuncAttributes *Attributes) {
   queried<<<1, 64>>>(Out);
   bounded<<<1, 512>>>(Out);
   trivial<<<1, 64>>>(Out);
+  tuned<<<1, unknown() ? 64 : unknown() ? 128 : 256>>>(Out);
+  explodes<<<1, 1024>>>(Out);
   off<<<1, 64>>>(Out);
 }
 } // namespace f
