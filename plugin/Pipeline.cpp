@@ -76,6 +76,7 @@ static constexpr auto Spaces = step<resolveSpaces, SpacesSwitch>;
 static constexpr auto FlatReport = step<reportFlatAccesses, SpacesSwitch>;
 static constexpr auto Chains = step<chainAddresses, OffsetsSwitch>;
 static constexpr auto Offsets = step<shareBases, OffsetsSwitch>;
+static constexpr auto Variables = step<pinVariables, OffsetsSwitch>;
 static constexpr auto Guards = step<gatherGuardedLoads, GuardsSwitch>;
 static constexpr auto Unroll = step<unrollLoops, UnrollSwitch>;
 static constexpr auto Atomics = step<combineAtomics, AtomicsSwitch>;
@@ -179,6 +180,7 @@ const std::array<BackEndStage, BackEndStageCount> wavecc::BackEndStages = {{
        Passes.addPass(Bases());
        Passes.addPass(Sink());
        Passes.addPass(Indices());
+       Passes.addPass(Variables());
      }},
     // Directly before the structuriser.
     {"unify-loop-exits",
@@ -213,8 +215,8 @@ static bool addByName(StringRef Name, ModulePassManager &Passes,
 
   bool IsKnown = false;
   for (auto Make : {Restrict, Choices, Aggregates, Spaces, FlatReport, Chains,
-                    Offsets, Guards, Unroll, Atomics, Shuffles, Cluster,
-                    Division, GlobalIds, Bases, Sink, Indices})
+                    Offsets, Variables, Guards, Unroll, Atomics, Shuffles,
+                    Cluster, Division, GlobalIds, Bases, Sink, Indices})
     if (Name == Make().Control->RemarkName) {
       add(Passes, Make());
       IsKnown = true;

@@ -49,6 +49,7 @@ bool fuseIndices(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool splitChoices(llvm::Function &F, llvm::FunctionAnalysisManager &);
 bool chainAddresses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool shareBases(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+bool pinVariables(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool clusterLoads(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool sinkToUses(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 bool replaceShuffles(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);

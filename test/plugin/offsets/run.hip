@@ -3,6 +3,7 @@
 // RUN: grep -q 'global accesses share one base' %t.remarks
 // RUN: grep -q 'LDS accesses share one base' %t.remarks
 // RUN: grep -q 'scratch accesses share one base' %t.remarks
+// RUN: grep -q 'address is computed once' %t.remarks
 // RUN: %run-program
 // RUN: wavecc -O2 -fgpu-rdc %s -o %t -I %S/../Inputs --offload-arch=gfx942
 // RUN: wavecc-run %t
@@ -100,6 +101,17 @@ CASE(shortIndex) {
   A[0] = 1;
   auto C = int16_t(Own[0] | 0x7ffe);
   Own[1] = Middle[int16_t(C + 1)] + 2 * Middle[int16_t(C + 2)];
+}
+
+// Every thread writes the same values.
+CASE(neighboursInVariable) {
+  alignas(2) DEVICE_ARRAY uint8_t A[64];
+  for (unsigned I = 0; I < 64; ++I)
+    A[I] = 3 * I;
+  const uint8_t *Even = A + 2, *Odd = A + 3;
+  uint64_t I = Own[0] % 32, J = Own[1] % 32;
+  Own[2] = Even[I] + 5 * Even[I + 3] + 7 * Even[I + 8];
+  Own[3] = Odd[J] + 5 * Odd[J + 3] + 7 * Odd[J + 8];
 }
 
 __global__ void wrapInt(uint8_t *Middle, unsigned I) {
