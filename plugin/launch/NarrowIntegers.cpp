@@ -14,6 +14,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -111,6 +112,29 @@ static std::optional<Rewrite> planRewrite(Instruction &I, Bounds &Ranges) {
   return R;
 }
 
+static const Value *divisorOf(const Instruction &Division) {
+  const auto *Frozen = dyn_cast<FreezeInst>(Division.getOperand(1));
+  return Frozen ? Frozen->getOperand(0) : Division.getOperand(1);
+}
+
+/// An unsigned division would not share the reciprocal of a signed one.
+static void keepSharedDivisorsSigned(Function &Clone,
+                                     SmallVectorImpl<Rewrite> &Rewrites) {
+  auto HasReciprocal = [](const Instruction &I) {
+    return isSignedDivision(I) && I.getType()->isIntegerTy(32) &&
+           !isa<Constant>(divisorOf(I));
+  };
+  SmallPtrSet<const Instruction *, 32> Planned(
+      from_range, map_range(Rewrites, std::mem_fn(&Rewrite::Old)));
+  SmallPtrSet<const Value *, 4> StaySigned;
+  for (const Instruction &I : instructions(Clone))
+    if (HasReciprocal(I) && !Planned.contains(&I))
+      StaySigned.insert(divisorOf(I));
+  erase_if(Rewrites, [&](const Rewrite &R) {
+    return HasReciprocal(*R.Old) && StaySigned.contains(divisorOf(*R.Old));
+  });
+}
+
 static Value *narrowCopy(Instruction &Old, IRBuilder<> &Builder) {
   Type *Word = Builder.getInt32Ty();
   if (auto *Phi = dyn_cast<PHINode>(&Old)) {
@@ -171,6 +195,7 @@ void wavecc::narrowIntegers(Narrowing &State, ArrayRef<Value *> Addresses) {
         State.accept(New))
       Rewrites.push_back(*R);
   }
+  keepSharedDivisorsSigned(State.Clone, Rewrites);
 
   for (const Rewrite &R : Rewrites)
     if (State.Uniformity.isDivergent(R.Old))

@@ -130,6 +130,16 @@ KERNEL approximate(float *Out) {
   Out[blockIdx.x * blockDim.x + threadIdx.x] = __logf(float(blockDim.x));
 }
 
+// Only one dividend is never negative, and both use the signed reciprocal.
+// CHECK-LABEL: {{^}}periodic.wavecc.256x1x1.
+// CHECK:       v_rcp_f64
+// CHECK-NOT:   v_rcp_f64
+// CHECK:       s_endpgm
+KERNEL periodic(float *Out, const float *In, int Width) {
+  int I = blockIdx.x * blockDim.x + threadIdx.x;
+  Out[I] = In[I / Width * Width + (I % Width + Width - 1) % Width];
+}
+
 void launch(float *F, float2 *Pairs, double *D, int *I, int N) {
   taps<<<N, 256>>>(F, F);
   farApart<<<N, 256>>>(F, F);
@@ -144,4 +154,5 @@ void launch(float *F, float2 *Pairs, double *D, int *I, int N) {
   strided<<<N, 256>>>(F, F, N);
   coordinates<<<N, dim3(16, 16)>>>(Pairs, N);
   approximate<<<N, 96>>>(F);
+  periodic<<<N, 256>>>(F, F, N);
 }
