@@ -106,6 +106,19 @@ bool AddressParts::tryInduction(AddressPart &Part, PHINode &Phi,
   return true;
 }
 
+/// Whether V is needed anyway, and is some access's whole offset as it stands.
+/// Taking it apart would only add scalar work.
+static bool isReadyOffset(const Value &V, const UniformityInfo &Uniformity) {
+  auto AddsToScalar = [&](const User *U) {
+    return match(U, m_PtrAdd(m_Value(), m_Value())) &&
+           !Uniformity.isDivergentUse(U->getOperandUse(0));
+  };
+  return any_of(V.users(), IsaPred<ICmpInst>) &&
+         any_of(V.users(), [&](const User *U) {
+           return isa<ZExtInst>(U) && all_of(U->users(), AddsToScalar);
+         });
+}
+
 AddressPart &AddressParts::of(Use &Operand, bool Signed, unsigned Depth) {
   Value *V = Operand;
   auto *I = dyn_cast<Instruction>(V);
@@ -136,7 +149,8 @@ AddressPart &AddressParts::of(Use &Operand, bool Signed, unsigned Depth) {
                        ? rangeOf(V, Signed, I->getDataLayout())
                        : Interval::ofType(64, /*Signed=*/true);
   bool MayOpen = I && !HasLeft && Depth < MaxDepth &&
-                 (isWide(V) || Range.magnitude() > SmallEnough);
+                 (isWide(V) || (Range.magnitude() > SmallEnough &&
+                                (Signed || !isReadyOffset(*V, Uniformity))));
   auto *Phi = dyn_cast<PHINode>(V);
   if (MayOpen &&
       (Phi ? tryInduction(Part, *Phi, Depth) : trySum(Part, *I, Depth)) &&

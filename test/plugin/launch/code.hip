@@ -140,7 +140,17 @@ KERNEL periodic(float *Out, const float *In, int Width) {
   Out[I] = In[I / Width * Width + (I % Width + Width - 1) % Width];
 }
 
-void launch(float *F, float2 *Pairs, double *D, int *I, int N) {
+// The index that the test needs is the offset too.
+// CHECK-LABEL: {{^}}bytes.wavecc.256x1x1.
+// CHECK-NOT:   s_addc
+// CHECK:       global_store_byte v{{[0-9]+}}, v{{[0-9]+}}, s[
+KERNEL bytes(char *Out, const char *In, unsigned N) {
+  unsigned I = blockIdx.x * blockDim.x + threadIdx.x;
+  if (I < N)
+    Out[I] = In[I] + 1;
+}
+
+void launch(float *F, float2 *Pairs, double *D, int *I, char *C, int N) {
   taps<<<N, 256>>>(F, F);
   farApart<<<N, 256>>>(F, F);
   gather<<<N, 256>>>(F, F, I);
@@ -155,4 +165,5 @@ void launch(float *F, float2 *Pairs, double *D, int *I, int N) {
   coordinates<<<N, dim3(16, 16)>>>(Pairs, N);
   approximate<<<N, 96>>>(F);
   periodic<<<N, 256>>>(F, F, N);
+  bytes<<<N, 256>>>(C, C, N);
 }
