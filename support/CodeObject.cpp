@@ -1,6 +1,7 @@
 //===- CodeObject.cpp - What a code object says about its kernels ---------===//
 
 #include "support/CodeObject.h"
+#include "support/KernelDeclaration.h"
 #include "support/OffloadBundle.h"
 #include "support/targets/GpuInfo.h"
 
@@ -129,11 +130,27 @@ bool hasOnlySimpleKeys(StringRef Blob) {
   return true;
 }
 
-Error appendNote(StringRef Blob, CodeObjectMetadata &Metadata) {
-  msgpack::Document Document;
-  if (!hasOnlySimpleKeys(Blob) || !Document.readFromBlob(Blob, /*Multi=*/false))
-    return malformed("its metadata is not valid MessagePack");
-  Node Root(Document.getRoot());
+ParameterDeclaration readParameter(Node Map) {
+  return {.TypeName = Map[".type_name"].text(),
+          .AddressSpace = Map[".address_space"].text(),
+          .Access = Map[".access"].text(),
+          .IsConst = Map[".is_const"].number() != 0,
+          .IsRestrict = Map[".is_restrict"].number() != 0,
+          .IsVolatile = Map[".is_volatile"].number() != 0};
+}
+
+KernelDeclaration readDeclaration(Node Map) {
+  KernelDeclaration Kernel{.VectorTypeHint = Map[".vec_type_hint"].text()};
+  std::vector<Node> Hint = Map[".workgroup_size_hint"].elements();
+  for (auto [Size, Value] : zip(Kernel.WorkgroupSizeHint, Hint))
+    Size = Value.number();
+  for (Node Entry : Map[".args"].elements())
+    if (!KernelArgument{.Kind = Entry[".value_kind"].text()}.isHidden())
+      Kernel.Parameters.push_back(readParameter(Entry));
+  return Kernel;
+}
+
+Error appendNote(Node Root, CodeObjectMetadata &Metadata) {
   std::string Target = Root["amdhsa.target"].text();
   Metadata.TargetId = StringRef(Target).substr(Target.find("gfx"));
   for (Node Format : Root["amdhsa.printf"].elements())
@@ -141,6 +158,41 @@ Error appendNote(StringRef Blob, CodeObjectMetadata &Metadata) {
   for (Node Map : Root["amdhsa.kernels"].elements())
     if (Error Cause = readKernel(Map).moveInto(Metadata.Kernels.emplace_back()))
       return Cause;
+  return Error::success();
+}
+
+/// A link of several objects keeps the note of each.
+Error forEachNote(StringRef Data, function_ref<Error(Node Root)> Read) {
+  if (!isCodeObject(Data))
+    return malformed("it is not an AMDGPU ELF file");
+  auto File = object::ELF64LEFile::create(Data);
+  if (!File)
+    return malformed(toString(File.takeError()));
+  auto Sections = File->sections();
+  if (!Sections)
+    return malformed(toString(Sections.takeError()));
+
+  for (const auto &Section : *Sections) {
+    if (Section.sh_type != ELF::SHT_NOTE)
+      continue;
+    if (Section.sh_offset > Data.size() || Section.sh_size > Data.size())
+      return malformed("a note lies outside the file");
+    SmallVector<StringRef> Blobs;
+    Error Cause = Error::success();
+    for (const auto &Note : File->notes(Section, Cause))
+      if (Note.getType() == ELF::NT_AMDGPU_METADATA)
+        Blobs.push_back(Note.getDescAsStringRef(4));
+    if (Cause)
+      return malformed(toString(std::move(Cause)));
+    for (StringRef Blob : Blobs) {
+      msgpack::Document Document;
+      if (!hasOnlySimpleKeys(Blob) ||
+          !Document.readFromBlob(Blob, /*Multi=*/false))
+        return malformed("its metadata is not valid MessagePack");
+      if (Error Cause = Read(Node(Document.getRoot())))
+        return Cause;
+    }
+  }
   return Error::success();
 }
 
@@ -181,36 +233,24 @@ bool allowsSramEcc(StringRef Data) {
 }
 
 Expected<CodeObjectMetadata> readCodeObjectMetadata(StringRef Data) {
-  if (!isCodeObject(Data))
-    return malformed("it is not an AMDGPU ELF file");
-  auto File = object::ELF64LEFile::create(Data);
-  if (!File)
-    return malformed(toString(File.takeError()));
-  auto Sections = File->sections();
-  if (!Sections)
-    return malformed(toString(Sections.takeError()));
-
-  // A link of several objects keeps the note of each.
   CodeObjectMetadata Metadata;
-  for (const auto &Section : *Sections) {
-    if (Section.sh_type != ELF::SHT_NOTE)
-      continue;
-    if (Section.sh_offset > Data.size() || Section.sh_size > Data.size())
-      return malformed("a note lies outside the file");
-    SmallVector<StringRef> Blobs;
-    Error Cause = Error::success();
-    for (const auto &Note : File->notes(Section, Cause))
-      if (Note.getType() == ELF::NT_AMDGPU_METADATA)
-        Blobs.push_back(Note.getDescAsStringRef(4));
-    if (Cause)
-      return malformed(toString(std::move(Cause)));
-    for (StringRef Blob : Blobs)
-      if (Error Cause = appendNote(Blob, Metadata))
-        return Cause;
-  }
+  if (Error Cause = forEachNote(
+          Data, [&](Node Root) { return appendNote(Root, Metadata); }))
+    return Cause;
   if (Metadata.TargetId.empty())
     return malformed("it has no metadata of version 4 or later");
   return Metadata;
+}
+
+KernelDeclaration readKernelDeclaration(StringRef Data, StringRef Name) {
+  KernelDeclaration Found;
+  cantFail(forEachNote(Data, [&](Node Root) {
+    for (Node Map : Root["amdhsa.kernels"].elements())
+      if (Map[".name"].text() == Name)
+        Found = readDeclaration(Map);
+    return Error::success();
+  }));
+  return Found;
 }
 
 unsigned residentWorkgroups(const KernelMetadata &Kernel, StringRef TargetId,

@@ -80,6 +80,14 @@ inline llvm::StringRef variantOf(llvm::StringRef Kernel) {
   return Kernel.split(CloneInfix).second.split('.').first;
 }
 
+/// Ends the variant of a coarsened clone, before its factor. Such a clone has
+/// the program's gridDim.x as an additional, last argument.
+inline constexpr llvm::StringLiteral CoarsenedSuffix = "_coarse";
+
+inline bool isCoarsened(llvm::StringRef Kernel) {
+  return variantOf(Kernel).contains(CoarsenedSuffix);
+}
+
 /// Whether \p Data starts like an AMDGPU ELF file.
 bool isCodeObject(llvm::StringRef Data);
 

@@ -4,6 +4,7 @@
 #include "support/AddressRegions.h"
 #include "support/LaunchTrace.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <limits>
 
@@ -23,6 +24,7 @@ constexpr Variable<std::string> Texts[] = {
     {"WAVECC_SIM_TRACE", &SimulatorSettings::Trace},
     {"WAVECC_SIM_DUMP_DIR", &SimulatorSettings::DumpDirectory}};
 constexpr Variable<uint64_t> Numbers[] = {
+    {"WAVECC_SIM_DEVICES", &SimulatorSettings::Devices},
     {"WAVECC_SIM_DUMP_LAUNCH", &SimulatorSettings::DumpLaunch},
     {"WAVECC_SIM_TIMING_EFFORT", &SimulatorSettings::TimingEffort},
     {"WAVECC_SIM_THREADS", &SimulatorSettings::Threads},
@@ -62,6 +64,7 @@ SimulatorSettings SimulatorSettings::fromEnvironment() {
     Read.*Field = readText(Name);
   for (auto [Name, Field] : Numbers)
     Read.*Field = readNumber(Name);
+  Read.Devices = std::clamp<uint64_t>(Read.Devices, 1, MaxDevices);
   for (auto [Name, Field] : Switches)
     Read.*Field = readNumber(Name) != 0;
   if (llvm::StringRef Names = readText(ChecksVariable); !Names.empty())

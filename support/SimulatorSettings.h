@@ -19,11 +19,16 @@ namespace wavecc {
 inline constexpr int CheckFailedStatus = 70;
 inline constexpr int TrapStatus = 134;
 
+/// Twice what a server with AMD's boards has.
+inline constexpr unsigned MaxDevices = 16;
+
 inline constexpr char WeightsVariable[] = "WAVECC_SIM_WEIGHTS";
 
 struct SimulatorSettings {
   /// A target ID. Empty means a GPU that the program has code for.
   std::string Arch;
+  /// How many such GPUs there are, from 1 to MaxDevices.
+  uint64_t Devices = 1;
   /// Existing files to append to, or empty.
   std::string StatisticsLog, FindingLog, PredictionLog, Trace;
   /// A file of findings to leave out, or empty.

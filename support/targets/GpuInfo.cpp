@@ -47,7 +47,7 @@ constexpr GpuArchitecture Cdna2 =
                    Dot2FlushesDenormals, MatrixFlushesDenormals});
 constexpr GpuArchitecture Cdna3 =
     extend(Gfx9, {UnifiedRegisterFile, PackedThreadIds, FullRateDoubles,
-                  VectorAdd64, ScopeBits, MatrixNegatesDoubles});
+                  VectorAdd64, ScopeBits, MatrixNegatesDoubles, SeveralDies});
 constexpr GpuArchitecture Cdna4 = extend(Cdna3, {OcpFloat8});
 constexpr GpuArchitecture Rdna1 = {
     InstructionFormats::Gfx10,

@@ -73,6 +73,8 @@ enum class GpuFeature : uint8_t {
   SignedScratchBases,
   /// Outside LDS, atomic float adds flush denormals in every mode.
   AtomicAddFlushesDenormals,
+  /// Blocks are dealt in turn to dies that each have their own L2.
+  SeveralDies,
   /// Vector memory instructions state their scope, in the bits sc0 and sc1.
   ScopeBits,
   /// Stores, and atomics without a result, have their own wait counter.
