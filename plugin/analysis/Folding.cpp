@@ -4,6 +4,7 @@
 //   x * 1.0f                x, neither flushed nor quieted
 //   0.0f / 0.0f             a NaN of another sign
 //   (__bf16)0x1010001       rounded once, where the GPU goes through float
+//   (float)(half)(b << 23)  finite, where the GPU overflows
 //   (unsigned)-4.0f         poison, where the GPU saturates
 //   (uint64_t)-fabsf(x)     0, where the GPU gives other bits
 //   1u << 32, __clz(0)      poison, where the GPU masks or counts
@@ -165,6 +166,10 @@ bool wavecc::isFlushingExtremum(const Instruction &I) {
              DenormalMode::getIEEE();
 }
 
+bool wavecc::mayFuse(const Instruction &I) {
+  return isa<BinaryOperator, FPTruncInst>(I) && I.getType()->isFPOrFPVectorTy();
+}
+
 static bool isFusedProduct(const Instruction &I) {
   return is_contained({Intrinsic::fma, Intrinsic::fmuladd}, intrinsicOf(I));
 }
@@ -285,6 +290,18 @@ static bool wrapsAsInteger(const Instruction &Conversion, Value &Float) {
          mayOverflow(Conversion, Whole->ByValue, /*IsSigned=*/true);
 }
 
+/// The whole number that \p Half holds, if I widens it.
+static std::optional<WholeNumber> wholeHalf(const Instruction &I, Value &Half) {
+  if (!isa<FPExtInst>(I) || !Half.getType()->getScalarType()->isHalfTy())
+    return std::nullopt;
+  auto *Narrowing = dyn_cast<FPTruncInst>(&Half);
+  return asWholeNumber(Narrowing ? *Narrowing->getOperand(0) : Half, I);
+}
+
+bool wavecc::widensWholeHalf(const Instruction &I) {
+  return isa<FPExtInst>(I) && wholeHalf(I, *I.getOperand(0));
+}
+
 /// Number is a float operand of the operation, or the bits of that.
 static FPClassTest possibleClasses(const Instruction &Operation,
                                    const Value &Number,
@@ -322,6 +339,9 @@ bool wavecc::foldsUnlikeGpuByRange(const Use &Operand, Value &Number,
   if (isa<FPToSIInst, FPToUIInst>(I))
     return cancelsWithoutSaturating(I, &Source) || wrapsAsInteger(I, Source) ||
            foldsToWrongZero(I, possibleClasses(I, Source, Branches));
+  // Few bits below 2^16 are at most 65,504, the largest half.
+  if (std::optional<WholeNumber> Whole = wholeHalf(I, Source))
+    return Whole->ByValue.abs().getActiveBits() > 16;
   if (isFusedWithZero(Operand))
     return !(possibleClasses(I, Source, Branches) & ~fcFinite);
   if (!Number.getType()->isIntOrIntVectorTy())

@@ -37,6 +37,14 @@ bool isFlushingExtremum(const llvm::Instruction &I);
 /// gives the addend as it is, neither flushed nor quieted.
 bool isFusedWithZero(const llvm::Use &Factor);
 
+/// A conversion from a half that holds a whole number. If few of its bits are
+/// unknown, LLVM skips the half and forgets that it may be infinite.
+bool widensWholeHalf(const llvm::Instruction &I);
+
+/// Whether the back end may join I with a neighbour and round once. Two copies
+/// of I in different blocks may then give different results.
+bool mayFuse(const llvm::Instruction &I);
+
 /// Whether the GPU may round it otherwise than IEEE 754 says.
 bool isApproximate(const llvm::Instruction &I);
 

@@ -4,6 +4,7 @@
 #include "plugin/analysis/LaunchValues.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
@@ -29,8 +30,39 @@ static Constant *countLanesBelow(IntrinsicInst &Call, unsigned Lane,
                           popcount(Mask & maskTrailingOnes<uint64_t>(Lane)));
 }
 
+LaneValues LaneValues::sample(unsigned Lanes, BlockShape Shape,
+                              const DominatorTree &Dominators) {
+  assert(Shape.threads() && "the shape decides which threads share a wave");
+  LaneValues Result(Lanes, Shape);
+  Result.SampleDominators = &Dominators;
+  return Result;
+}
+
+/// Nothing where a sample has the same rule as an exact answer.
+std::optional<LaneValues::Row> LaneValues::sampleInstruction(Instruction &I,
+                                                             unsigned Depth) {
+  auto *Ty = cast<IntegerType>(I.getType());
+  if (blockIdxAxis(&I))
+    return Row(Lanes, ConstantInt::get(Ty, 0));
+  if (std::optional<unsigned> Axis = threadIdxAxis(&I)) {
+    Row Ids;
+    for (unsigned Lane = 0; Lane < Lanes; ++Lane)
+      Ids.push_back(
+          ConstantInt::get(Ty, Shape.threadIdx(Lane % Shape.threads(), *Axis)));
+    return Ids;
+  }
+  if (auto *Phi = dyn_cast<PHINode>(&I))
+    for (auto [From, Value] : zip(Phi->blocks(), Phi->incoming_values()))
+      if (!SampleDominators->dominates(Phi->getParent(), From))
+        return evaluateInBlock(Value, Depth + 1);
+  return std::nullopt;
+}
+
 LaneValues::Row LaneValues::evaluateInstruction(Instruction &I,
                                                 unsigned Depth) {
+  if (SampleDominators)
+    if (std::optional<Row> Guess = sampleInstruction(I, Depth))
+      return *Guess;
   if (std::optional<unsigned> Axis = threadIdxAxis(&I);
       Axis && Shape.hasWholeWaves(Lanes)) {
     Row Ids;

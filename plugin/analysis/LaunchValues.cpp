@@ -39,14 +39,15 @@ static std::optional<unsigned> fieldOf(const Value *V, int64_t Start,
 static std::optional<unsigned> hiddenFieldOf(const Value *V, int64_t Start,
                                              unsigned Bits) {
   auto Field = fieldOf<Intrinsic::amdgcn_implicitarg_ptr>(V, Start, Bits);
-  if (!Field)
-    return std::nullopt;
-  const auto *Version = mdconst::extract_or_null<ConstantInt>(
-      cast<LoadInst>(V)->getModule()->getModuleFlag(
-          "amdhsa_code_object_version"));
-  if (!Version || Version->getZExtValue() < CodeObjectVersion5)
+  if (!Field || !wavecc::hasHiddenSizes(*cast<LoadInst>(V)->getModule()))
     return std::nullopt;
   return Field;
+}
+
+bool wavecc::hasHiddenSizes(const Module &M) {
+  const auto *Version = mdconst::extract_or_null<ConstantInt>(
+      M.getModuleFlag("amdhsa_code_object_version"));
+  return Version && Version->getZExtValue() >= CodeObjectVersion5;
 }
 
 std::optional<unsigned> wavecc::blockDimAxis(const Value *V) {

@@ -6,10 +6,14 @@
 #include <optional>
 
 namespace llvm {
+class Module;
 class Value;
 } // namespace llvm
 
 namespace wavecc {
+
+/// Whether the hidden arguments of its kernels begin with gridDim and blockDim.
+bool hasHiddenSizes(const llvm::Module &M);
 
 // Each gives the axis, 0 for x to 2 for z, if V is a part of that variable.
 

@@ -10,7 +10,6 @@
 #include "plugin/frontend/LikelyValues.h"
 
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/ExprCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -18,6 +17,10 @@ using namespace wavecc;
 
 static constexpr unsigned MaxGuesses = 8;
 static constexpr unsigned MaxDepth = 32;
+/// Past so many, a function's result is guessed for all its calls together.
+static constexpr unsigned MaxCalls = 64;
+/// The most expressions that one question looks at.
+static constexpr unsigned MaxSteps = 20000;
 
 using Number = std::optional<int64_t>;
 
@@ -59,128 +62,11 @@ static Guesses withSide(const Guesses &Shapes, unsigned Side,
   });
 }
 
-static bool isDim3(QualType Type) {
-  const RecordDecl *Record = Type.getNonReferenceType()->getAsRecordDecl();
-  return Record && Record->getName() == "dim3";
-}
-
-static bool isIntegerOrDim3(QualType Type) {
-  return Type.getNonReferenceType()->isIntegralOrEnumerationType() ||
-         isDim3(Type);
-}
-
-static std::optional<unsigned> dim3AxisOf(const Expr &E) {
-  const auto *Member = dyn_cast<MemberExpr>(&E);
-  const auto *Field =
-      Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
-  if (!Field || !isDim3(Member->getBase()->getType()) ||
-      Field->getFieldIndex() >= Guess().size())
-    return std::nullopt;
-  return Field->getFieldIndex();
-}
-
-/// One declaration for all that name the same thing.
-static const Decl *canonicalDecl(const Decl &D) {
-  if (const auto *Parameter = dyn_cast<ParmVarDecl>(&D))
-    if (const auto *Owner = dyn_cast<FunctionDecl>(D.getDeclContext());
-        Owner && Parameter->getFunctionScopeIndex() < Owner->getNumParams())
-      return Owner->getCanonicalDecl()->getParamDecl(
-          Parameter->getFunctionScopeIndex());
-  return D.getCanonicalDecl();
-}
-
-static const Decl *referencedDecl(const Expr &E) {
-  if (const auto *Name = dyn_cast<DeclRefExpr>(&E))
-    return Name->getDecl();
-  const auto *Member = dyn_cast<MemberExpr>(&E);
-  return Member ? Member->getMemberDecl() : nullptr;
-}
-
-void LikelyValues::recordWrite(const Expr &Target, const Expr *Value) {
-  if (!isIntegerOrDim3(Target.getType()))
-    return;
-  const Expr *Place = Target.IgnoreParenImpCasts();
-  std::optional<unsigned> Side = dim3AxisOf(*Place);
-  if (Side)
-    Place = cast<MemberExpr>(Place)->getBase()->IgnoreParenImpCasts();
-  if (const Decl *D = referencedDecl(*Place))
-    Writes[canonicalDecl(*D)].push_back({Value, Side});
-}
-
-void LikelyValues::recordCall(const FunctionDecl *Callee,
-                              ArrayRef<const Expr *> Arguments) {
-  if (!Callee)
-    return;
-  // An operator's arguments may begin with its object.
-  if (Callee->isOverloadedOperator())
-    Arguments = Arguments.take_back(Callee->getNumParams());
-  for (auto [Parameter, Argument] : zip(Callee->parameters(), Arguments)) {
-    QualType Type = Parameter->getType();
-    if (!isIntegerOrDim3(Type))
-      continue;
-    Writes[canonicalDecl(*Parameter)].push_back({Argument});
-    if (Type->isLValueReferenceType() &&
-        !Type.getNonReferenceType().isConstQualified())
-      recordWrite(*Argument, nullptr);
-  }
-}
-
-void LikelyValues::observe(const Stmt &S, const FunctionDecl *Within) {
-  HasMain |= Within && Within->isMain();
-  const auto *Overloaded = dyn_cast<CXXOperatorCallExpr>(&S);
-  if (const auto *Binary = dyn_cast<BinaryOperator>(&S)) {
-    if (Binary->isAssignmentOp())
-      recordWrite(*Binary->getLHS(), Binary->isCompoundAssignmentOp()
-                                         ? nullptr
-                                         : Binary->getRHS());
-  } else if (const auto *Unary = dyn_cast<UnaryOperator>(&S)) {
-    if (Unary->isIncrementDecrementOp() ||
-        (Unary->getOpcode() == UO_AddrOf &&
-         !Unary->getSubExpr()->getType().isConstQualified()))
-      recordWrite(*Unary->getSubExpr(), nullptr);
-  } else if (Overloaded && Overloaded->getOperator() == OO_Equal) {
-    recordWrite(*Overloaded->getArg(0), Overloaded->getArg(1));
-  } else if (const auto *Call = dyn_cast<CallExpr>(&S)) {
-    recordCall(Call->getDirectCallee(), {Call->getArgs(), Call->getNumArgs()});
-  } else if (const auto *New = dyn_cast<CXXConstructExpr>(&S)) {
-    recordCall(New->getConstructor(), {New->getArgs(), New->getNumArgs()});
-  } else if (const auto *Return = dyn_cast<ReturnStmt>(&S)) {
-    if (Within && isIntegerOrDim3(Within->getReturnType()))
-      Writes[canonicalDecl(*Within)].push_back({Return->getRetValue()});
-  } else if (const auto *List = dyn_cast<InitListExpr>(&S)) {
-    const CXXRecordDecl *Record = List->getType()->getAsCXXRecordDecl();
-    if (Record && Record->isAggregate() && !Record->isUnion() &&
-        !Record->getNumBases())
-      for (auto [Field, Value] : zip(Record->fields(), List->inits()))
-        if (isIntegerOrDim3(Field->getType()))
-          Writes[Field].push_back({Value});
-  }
-}
-
-void LikelyValues::observeInitialisers(const CXXConstructorDecl &Constructor) {
-  for (const CXXCtorInitializer *Part : Constructor.inits())
-    if (Part->isWritten() && Part->isMemberInitializer())
-      Writes[Part->getMember()].push_back({Part->getInit()});
-}
-
-Guesses LikelyValues::guessFromWrites(ArrayRef<Write> All) {
-  Guesses Whole;
-  std::array<Guesses, 3> Sides;
-  for (auto [Value, Side] : All)
-    addAll(Side ? Sides[*Side] : Whole, guess(Value));
-  if (Whole.empty())
-    Whole.emplace_back();
-  for (auto [Side, Values] : enumerate(Sides))
-    if (!Values.empty())
-      Whole = withSide(Whole, Side, Values);
-  return Whole;
-}
-
 bool LikelyValues::mayBeSetElsewhere(const Decl &D) const {
   // Other files seldom call into the one that has main().
   if (isa<ParmVarDecl>(D)) {
     const auto *Owner = dyn_cast<FunctionDecl>(D.getDeclContext());
-    return !Owner || (Owner->isExternallyVisible() && !HasMain);
+    return !Owner || (Owner->isExternallyVisible() && !Flow.hasMain());
   }
   const auto *Variable = dyn_cast<VarDecl>(&D);
   if (!Variable)
@@ -188,32 +74,52 @@ bool LikelyValues::mayBeSetElsewhere(const Decl &D) const {
   return Variable->isFileVarDecl() && Variable->isExternallyVisible();
 }
 
+/// Whether it is the 1 by 1 by 1 of `dim3 block;`.
+static bool isDefaultDim3(const Expr *E) {
+  const auto *New = dyn_cast_if_present<CXXConstructExpr>(E);
+  return New && New->getParenOrBraceRange().isInvalid() && New->getNumArgs() &&
+         New->getArg(0)->isDefaultArgument();
+}
+
+static const Expr *ownInitialiserOf(const Decl &D) {
+  if (const auto *Field = dyn_cast<FieldDecl>(&D))
+    return Field->getInClassInitializer();
+  if (isa<VarDecl>(D) && !isa<ParmVarDecl>(D))
+    return cast<VarDecl>(D).getAnyInitializer();
+  return nullptr;
+}
+
 Guesses LikelyValues::guessDecl(const Decl &D) {
-  if (OnlyThisFile && mayBeSetElsewhere(D))
+  llvm::SaveAndRestore OwnChain(Chain, DataFlow::chainFor(D, Chain));
+  std::optional<ExprInChain> Argument = DataFlow::argumentFor(D, Chain);
+  if (OnlyThisFile && !Argument && mayBeSetElsewhere(D))
     return {Guess()};
-  const Decl *Key = canonicalDecl(D);
+  std::pair Key(canonicalDecl(D), Chain);
   // A cycle finds that nothing is known.
   if (auto [Entry, IsNew] =
           Known[OnlyThisFile].try_emplace(Key, Guesses{Guess()});
       !IsNew)
     return Entry->second;
-  SmallVector<Write> All(Writes.lookup(Key));
-  const Expr *First = nullptr;
-  if (const auto *Field = dyn_cast<FieldDecl>(Key))
-    First = Field->getInClassInitializer();
-  else if (isa<VarDecl>(Key) && !isa<ParmVarDecl>(Key))
-    First = cast<VarDecl>(Key)->getAnyInitializer();
-  // The 1 by 1 by 1 of `dim3 block;` is no guess, if the whole is assigned
-  // later.
-  const auto *Default = dyn_cast_if_present<CXXConstructExpr>(First);
-  bool IsPlaceholder = Default && Default->getParenOrBraceRange().isInvalid() &&
-                       Default->getNumArgs() &&
-                       Default->getArg(0)->isDefaultArgument() &&
-                       any_of(All, [](const Write &W) { return !W.Side; });
-  if (First && !IsPlaceholder)
-    All.insert(All.begin(), {First});
-  Guesses Result = guessFromWrites(All);
-  return Known[OnlyThisFile][Key] = Result;
+
+  ArrayRef<DataFlow::Write> Writes = Flow.writesTo(D);
+  Guesses Whole;
+  const Expr *First = ownInitialiserOf(D);
+  bool IsAssignedWhole =
+      any_of(Writes, [](const DataFlow::Write &Each) { return !Each.Side; });
+  if (Argument)
+    Whole = guess(*Argument);
+  else if (First && !(isDefaultDim3(First) && IsAssignedWhole))
+    Whole = guess(First);
+  std::array<Guesses, 3> Sides;
+  for (auto [Value, Side, Initialises] : Writes)
+    if (!Argument || !Initialises)
+      addAll(Side ? Sides[*Side] : Whole, guess(Value));
+  if (Whole.empty())
+    Whole.emplace_back();
+  for (auto [Side, Values] : enumerate(Sides))
+    if (!Values.empty())
+      Whole = withSide(Whole, Side, Values);
+  return Known[OnlyThisFile][Key] = Whole;
 }
 
 Guesses LikelyValues::guessDim3(ArrayRef<const Expr *> Sides) {
@@ -230,8 +136,14 @@ Guesses LikelyValues::guessCall(const CallExpr &Call) {
   if (!Callee)
     return {Guess()};
   StringRef Name = Callee->getIdentifier() ? Callee->getName() : "";
-  if ((Name != "min" && Name != "max") || Call.getNumArgs() != 2)
+  if (const Expr *Forwarded = forwardedBy(Call))
+    return guess(Forwarded);
+  if ((Name != "min" && Name != "max") || Call.getNumArgs() != 2) {
+    llvm::SaveAndRestore Inner(Chain,
+                               CallsLeft ? Flow.enter(Call, Chain) : nullptr);
+    CallsLeft -= CallsLeft != 0;
     return guessDecl(*Callee);
+  }
   Guesses Left = guess(Call.getArg(0)), Right = guess(Call.getArg(1));
   Guesses Result = combine(Left, Right, [&](const Guess &A, const Guess &B) {
     if (!A[0] || !B[0])
@@ -276,6 +188,9 @@ Guesses LikelyValues::guessFromOperands(const Expr &E) {
       add(Result, integer(Shape[*Side]));
     return Result;
   }
+  if (const auto *Member = dyn_cast<MemberExpr>(&E); Member && !OnlyThisFile)
+    if (std::optional<ExprInChain> First = Flow.initialiserOf(*Member, Chain))
+      return guess(*First);
   if (const Decl *D = referencedDecl(E))
     return guessDecl(*D);
   if (const auto *Cast = dyn_cast<CastExpr>(&E))
@@ -310,14 +225,27 @@ Guesses LikelyValues::guess(const Expr *E) {
   if (Expr::EvalResult Constant;
       IsInteger && E->EvaluateAsInt(Constant, Context))
     return {integer(Constant.Val.getInt().tryExtValue())};
+  if (!StepsLeft)
+    return {IsInteger ? integer(std::nullopt) : Guess()};
+  --StepsLeft;
   Guesses Derived = guessFromOperands(*E->IgnoreParenImpCasts()), Result;
   for (const Guess &One : Derived)
     add(Result, IsInteger ? integer(One[0]) : One);
   return Result;
 }
 
-Number LikelyValues::constantOf(const Expr &E) {
+Guesses LikelyValues::guess(ExprInChain E) {
+  if (!Depth) {
+    CallsLeft = MaxCalls;
+    StepsLeft = MaxSteps;
+  }
+  llvm::SaveAndRestore Switched(Chain, E.Chain);
+  return guess(E.Value);
+}
+
+Number LikelyValues::constantOf(ExprInChain E) {
   llvm::SaveAndRestore Restricted(OnlyThisFile, true);
-  Guesses All = guess(&E);
-  return All.size() == 1 && !isDim3(E.getType()) ? All[0][0] : std::nullopt;
+  Guesses All = guess(E);
+  return All.size() == 1 && !isDim3(E.Value->getType()) ? All[0][0]
+                                                        : std::nullopt;
 }

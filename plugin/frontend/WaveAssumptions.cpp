@@ -358,7 +358,7 @@ WaveUse Finder::run(const FunctionDecl &F) {
 bool isSuppressed(const Decl &D) { return llvm::any_of(D.attrs(), suppresses); }
 
 void observeFunction(const FunctionDecl &F, WaveValues &Values,
-                     LikelyValues &Blocks) {
+                     DataFlow &Blocks) {
   SmallVector<Visit, 64> Worklist = rootsOf(F);
   while (!Worklist.empty()) {
     Visit Next = Worklist.pop_back_val();

@@ -3,7 +3,7 @@
 #ifndef WAVECC_PLUGIN_FRONTEND_WAVEASSUMPTIONS_H
 #define WAVECC_PLUGIN_FRONTEND_WAVEASSUMPTIONS_H
 
-#include "plugin/frontend/LikelyValues.h"
+#include "plugin/frontend/DataFlow.h"
 #include "plugin/frontend/WaveValues.h"
 
 #include "clang/AST/ExprCXX.h"
@@ -54,7 +54,7 @@ struct WaveUse {
 bool isSuppressed(const clang::Decl &D);
 
 void observeFunction(const clang::FunctionDecl &F, WaveValues &Values,
-                     LikelyValues &Blocks);
+                     DataFlow &Blocks);
 WaveUse findWaveUse(const clang::FunctionDecl &F, const WaveValues &Values);
 
 } // namespace wavecc

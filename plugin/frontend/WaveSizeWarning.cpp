@@ -11,6 +11,7 @@
 // System headers are passed over, so the header cache changes nothing.
 //===----------------------------------------------------------------------===//
 
+#include "plugin/frontend/LikelyValues.h"
 #include "plugin/frontend/WaveAssumptions.h"
 
 #include "clang/AST/ASTConsumer.h"
@@ -231,7 +232,7 @@ void Warner::learnFromLaunches(LikelyValues &Blocks) {
       if (!Launch->getDirectCallee() || !Configuration ||
           Configuration->getNumArgs() < 2)
         continue;
-      Guesses Shapes = Blocks.guess(Configuration->getArg(1));
+      Guesses Shapes = Blocks.guess({Configuration->getArg(1), nullptr});
       Counts &Kernel = Launches[Launch->getDirectCallee()->getCanonicalDecl()];
       Kernel.Small += llvm::all_of(Shapes, hasAtMost32Threads);
       Kernel.InRowsOf32 += llvm::all_of(
@@ -324,9 +325,10 @@ void Warner::HandleTranslationUnit(ASTContext &Context) {
   // Other errors are no reason to stop: HIP's headers refuse a 32-bit mask with
   // one, and the warning says what to write instead.
   WaveValues Values(Context);
-  LikelyValues Blocks(Context);
+  DataFlow Flow;
+  LikelyValues Blocks(Context, Flow);
   for (const Function &F : make_second_range(Functions))
-    observeFunction(*F.Definition, Values, Blocks);
+    observeFunction(*F.Definition, Values, Flow);
   for (Function &F : make_second_range(Functions)) {
     F.Use = findWaveUse(*F.Definition, Values);
     const auto *Bounds = F.Definition->getAttr<AMDGPUFlatWorkGroupSizeAttr>();

@@ -7,7 +7,9 @@
 #ifndef WAVECC_PLUGIN_LAUNCH_GUARD_H
 #define WAVECC_PLUGIN_LAUNCH_GUARD_H
 
+#include <cstddef>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 namespace wavecc {
@@ -51,6 +53,15 @@ struct Guard {
 
   std::vector<Step> Steps;
   std::vector<Limit> Limits;
+
+  /// Returns the step's number. An equal step is shared.
+  int64_t add(Step New);
+  /// Makes it hold only where \p Other does too. That reads the given steps of
+  /// this guard in place of some of its inputs.
+  void conjoin(const Guard &Other,
+               const std::map<Step, int64_t> &Replacements = {});
+  /// About as many instructions as the host needs for it.
+  size_t operations() const;
 };
 
 } // namespace wavecc

@@ -24,7 +24,9 @@ using namespace wavecc;
 
 namespace {
 
-constexpr StringLiteral SectionName = ".wavecc.clones";
+StringRef sectionOf(Listing Kind) {
+  return Kind == Listing::Clones ? ".wavecc.clones" : ".wavecc.fields";
+}
 
 /// Where each device compile of a translation unit leaves a file for its host
 /// compile.
@@ -34,7 +36,7 @@ struct UnitFolder {
   unsigned Targets = 0;
 };
 
-std::optional<UnitFolder> folderOf(const Module &M) {
+std::optional<UnitFolder> folderOf(const Module &M, Listing Kind) {
   std::string Setting = sys::Process::GetEnv(ManifestVariable).value_or("");
   auto [Count, Root] = StringRef(Setting).split(':');
   auto Id = find_if(M.globals(), [](const GlobalVariable &Variable) {
@@ -44,9 +46,10 @@ std::optional<UnitFolder> folderOf(const Module &M) {
   if (Count.getAsInteger(10, Folder.Targets) || Id == M.global_end())
     return std::nullopt;
   // -cuid gives every source of a command the same ID.
-  Folder.Path = (Root + "/" + Id->getName() +
-                 utohexstr(xxh3_64bits(M.getSourceFileName())))
-                    .str();
+  Folder.Path =
+      (Root + "/" + Id->getName() +
+       utohexstr(xxh3_64bits(M.getSourceFileName())) + sectionOf(Kind))
+          .str();
   return Folder;
 }
 
@@ -60,10 +63,11 @@ std::string targetKey(const Function &Kernel) {
 
 } // namespace
 
-void wavecc::publishClones(Module &Device, ArrayRef<CloneRecord> Clones) {
+void wavecc::publishClones(Module &Device, ArrayRef<CloneRecord> Clones,
+                           Listing Kind) {
   assert(!Clones.empty() && "the target is read from a clone");
   std::string Bytes = encodeManifest(Clones);
-  if (std::optional<UnitFolder> Folder = folderOf(Device)) {
+  if (std::optional<UnitFolder> Folder = folderOf(Device, Kind)) {
     std::string Path = Folder->Path + "/" +
                        targetKey(*Device.getFunction(Clones.front().Clone));
     Error Failure = errorCodeToError(sys::fs::create_directory(Folder->Path));
@@ -82,27 +86,28 @@ void wavecc::publishClones(Module &Device, ArrayRef<CloneRecord> Clones) {
                                                     /*AddNull=*/false);
   auto *Holder = new GlobalVariable(
       Device, Contents->getType(), /*isConstant=*/true,
-      GlobalValue::PrivateLinkage, Contents, "wavecc.clones", nullptr,
-      GlobalValue::NotThreadLocal, AMDGPUAS::CONSTANT_ADDRESS);
-  Holder->setSection(SectionName);
+      GlobalValue::PrivateLinkage, Contents, sectionOf(Kind).drop_front(),
+      nullptr, GlobalValue::NotThreadLocal, AMDGPUAS::CONSTANT_ADDRESS);
+  Holder->setSection(sectionOf(Kind));
   Holder->setAlignment(Align(1));
   appendToCompilerUsed(Device, Holder);
 }
 
-Manifest wavecc::manifestOfCodeObject(StringRef CodeObject) {
+Manifest wavecc::manifestOfCodeObject(StringRef CodeObject, Listing Kind) {
   auto File = expectedToOptional(
       object::ObjectFile::createELFObjectFile({CodeObject, ""}));
   if (!File)
     return {};
   for (object::SectionRef Section : (*File)->sections())
-    if (expectedToOptional(Section.getName()) == SectionName)
+    if (expectedToOptional(Section.getName()) == sectionOf(Kind))
       return decodeManifest(
           expectedToOptional(Section.getContents()).value_or(""));
   return {};
 }
 
-std::vector<Manifest> wavecc::manifestsFromDriver(const Module &Host) {
-  std::optional<UnitFolder> Folder = folderOf(Host);
+std::vector<Manifest> wavecc::manifestsFromDriver(const Module &Host,
+                                                  Listing Kind) {
+  std::optional<UnitFolder> Folder = folderOf(Host, Kind);
   if (!Folder)
     return {};
   std::vector<std::string> Paths;

@@ -15,7 +15,7 @@ using namespace llvm;
 using namespace wavecc;
 
 /// Changes whenever the format or the meaning of a guard does.
-static constexpr StringLiteral Tag = "clones1";
+static constexpr StringLiteral Tag = "clones3";
 
 std::string wavecc::encodeManifest(ArrayRef<CloneRecord> Clones) {
   std::string Body;
@@ -28,7 +28,8 @@ std::string wavecc::encodeManifest(ArrayRef<CloneRecord> Clones) {
     bool ExtendsName = Suffix.consume_front(Record.Kernel);
     Out << Record.Kernel << '\0' << Suffix << '\0';
     const auto &[Steps, Limits] = Record.Condition;
-    Write(ExtendsName, Record.Threads, Record.UsesVariables, Steps.size());
+    Write(ExtendsName, Record.Threads, Record.MayWaitForOtherBlocks,
+          Record.ArgumentCount, Record.Coarsening, Steps.size());
     for (const Guard::Step &Step : Steps)
       Write(Step.Kind, Step.A, Step.B, Step.C);
     Write(Limits.size());
@@ -81,7 +82,9 @@ static Manifest decodeRecords(StringRef Body) {
     if (Read())
       Record.Clone.insert(0, Record.Kernel);
     Record.Threads = Read();
-    Record.UsesVariables = Read();
+    Record.MayWaitForOtherBlocks = Read();
+    Record.ArgumentCount = Read();
+    Record.Coarsening = Read();
     auto &[Steps, Limits] = Record.Condition;
     for (int64_t Left = Read(); Cursor && Left > 0; --Left) {
       Steps.push_back({Guard::Operation(Read()), Read(), Read(), Read()});

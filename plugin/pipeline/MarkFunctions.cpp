@@ -23,12 +23,12 @@ using LaunchHints = DenseMap<Function *, std::string>;
 static bool record(Function &F, StringRef Text, LaunchHints &Launches) {
   if (Text == OffAnnotation) {
     F.addFnAttr(OffAttribute);
-  } else if (Text == AddressTakenAnnotation) {
-    F.addFnAttr(Text);
+  } else if (Text == KernelAnnotation) {
+    Launches.try_emplace(&F);
   } else if (Text.consume_front(LaunchAnnotation)) {
     Launches[&F] += (" " + Text).str();
   } else {
-    return Text == KernelAnnotation;
+    return false;
   }
   return true;
 }

@@ -23,10 +23,6 @@ inline constexpr llvm::StringLiteral KernelAnnotation = "wavecc.kernel";
 /// argument that is a constant. These are hints, which the host tests.
 inline constexpr llvm::StringLiteral LaunchAnnotation = "wavecc.launch:";
 
-/// On a kernel that the translation unit uses other than by launching it.
-inline constexpr llvm::StringLiteral AddressTakenAnnotation =
-    "wavecc.address-taken";
-
 } // namespace wavecc
 
 #endif // WAVECC_PLUGIN_UTILS_ANNOTATIONS_H

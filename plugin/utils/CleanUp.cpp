@@ -6,6 +6,7 @@
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
 #include "llvm/Transforms/Scalar/CorrelatedValuePropagation.h"
+#include "llvm/Transforms/Scalar/DeadStoreElimination.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/GVN.h"
 #include "llvm/Transforms/Scalar/IndVarSimplify.h"
@@ -17,6 +18,7 @@
 #include "llvm/Transforms/Scalar/SCCP.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Vectorize/SLPVectorizer.h"
 
 using namespace llvm;
 
@@ -75,6 +77,18 @@ FunctionPassManager wavecc::afterNewConstants() {
       SROAPass(SROAOptions::ModifyCFG), GVNPass(GVNOptions().setPRE(false)),
       InstCombinePass(), AdmitSafeConstants(), hoisting(), ADCEPass(),
       SimplifyCFGPass());
+}
+
+FunctionPassManager wavecc::afterSeparating() {
+  return inOrder(hoisting(), GVNPass(GVNOptions().setPRE(false)), DSEPass(),
+                 InstCombinePass());
+}
+
+/// Neighbours' arithmetic on halves becomes packed.
+FunctionPassManager wavecc::afterInterleaving() {
+  return inOrder(ADCEPass(), EarlyCSEPass(), InstCombinePass(),
+                 SimplifyCFGPass(), SLPVectorizerPass(), InstCombinePass(),
+                 EarlyCSEPass());
 }
 
 FunctionPassManager wavecc::afterNarrowing() {

@@ -16,6 +16,8 @@ llvm::FunctionPassManager beforeNewConstants();
 /// Carries a clone's constants through its branches and loops.
 llvm::FunctionPassManager afterNewConstants();
 /// Deletes the wide arithmetic, and hoists the narrow out of loops.
+llvm::FunctionPassManager afterSeparating();
+llvm::FunctionPassManager afterInterleaving();
 llvm::FunctionPassManager afterNarrowing();
 
 } // namespace wavecc

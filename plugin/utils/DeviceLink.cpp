@@ -37,8 +37,12 @@ bool wavecc::recordLinkBegins(Module &M) {
   return true;
 }
 
+bool wavecc::linkFollows(const Function &F) {
+  return F.hasFnAttribute(LinkAttribute);
+}
+
 bool wavecc::awaitsInlining(const Function &F) {
-  return F.hasFnAttribute(LinkAttribute) &&
+  return linkFollows(F) &&
          (!isKernel(F) || any_of(instructions(F), [](const Instruction &I) {
            return isRealCall(I) && !cast<CallBase>(I).isInlineAsm();
          }));

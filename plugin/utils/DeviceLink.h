@@ -15,6 +15,8 @@ void recordLinkFollows(llvm::Module &M, bool IsPreLink);
 /// Removes those notes. Returns true, since it may have changed the IR.
 bool recordLinkBegins(llvm::Module &M);
 
+bool linkFollows(const llvm::Function &F);
+
 /// Whether a link may yet inline F, or inline into it. A new constant in F
 /// would then meet operations that have no shield, so it waits for the link.
 bool awaitsInlining(const llvm::Function &F);

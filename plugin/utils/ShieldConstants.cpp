@@ -44,7 +44,7 @@ static bool staysUnknown(const Use &Operand, LaunchData &Data) {
   const auto &I = *cast<Instruction>(Operand.getUser());
   if (isa<FPToSIInst, FPToUIInst>(I))
     return Data.decides(Operand);
-  return Data.reaches(Operand) && !isFloatExtremum(I);
+  return Data.reaches(Operand) && !isFloatExtremum(I) && !widensWholeHalf(I);
 }
 
 static void markOperands(Function &F, unsigned Kind) {

@@ -35,19 +35,25 @@ static bool usesGlobalISel() {
   return Uses;
 }
 
+static bool isPassOnInCommand(StringRef Name) {
+  static const std::string FromEnvironment =
+      sys::Process::GetEnv(DisableVariable).value_or("");
+  return !is_contained(Disabled, Name) && !isListed(FromEnvironment, Name);
+}
+
 static bool isPassOnFor(StringRef Name, const Function &F) {
   if (F.isDeclaration() || F.hasOptNone() || F.hasFnAttribute(OffAttribute) ||
       !F.getParent()->getTargetTriple().isAMDGCN() || usesGlobalISel())
     return false;
-  static const std::string FromEnvironment =
-      sys::Process::GetEnv(DisableVariable).value_or("");
-  return !is_contained(Disabled, Name) && !isListed(FromEnvironment, Name) &&
+  return isPassOnInCommand(Name) &&
          !isListed(F.getFnAttribute(DisableOption).getValueAsString(), Name);
 }
 
 StringRef Switch::name() const {
   return StringRef(RemarkName).split('-').second;
 }
+
+bool Switch::isOnInCommand() const { return isPassOnInCommand(name()); }
 
 bool Switch::isOnFor(const Function &F) const { return isPassOnFor(name(), F); }
 
@@ -81,9 +87,12 @@ static DebugLoc placeOf(const Instruction &At) {
   return Place;
 }
 
-/// What a pass says of a clone, it has mostly said of the original.
+/// What a pass says of a clone, it has mostly said of the original, unless it
+/// needs what only a clone knows.
 static bool repeatsOriginal(const Switch &Pass, const Instruction &At) {
-  return &Pass != &LaunchSwitch && isClone(*At.getFunction());
+  return !is_contained({&LaunchSwitch, &LdsLayoutSwitch, &BlockOrderSwitch},
+                       &Pass) &&
+         isClone(*At.getFunction());
 }
 
 void Switch::reportDone(const Instruction &At, const Twine &Text) const {

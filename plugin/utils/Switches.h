@@ -21,6 +21,8 @@ struct Switch {
   /// As after -fno-wavecc-.
   llvm::StringRef name() const;
 
+  /// Whether neither the command line nor the environment turns it off.
+  bool isOnInCommand() const;
   bool isOnFor(const llvm::Function &F) const;
   /// In a later device link too.
   void turnOffFor(llvm::Function &F) const;

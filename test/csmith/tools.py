@@ -5,17 +5,21 @@ A program is a file NAME.hip that lists an Entry and a kernel of that name.
 
 import json
 import re
+import shutil
 import subprocess
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 INPUTS = Path(__file__).resolve().parent / "Inputs"
+# It has one name on every system, and adds no passes to plain C++.
+CLANG = str(Path(shutil.which("wavecc") or "wavecc").resolve().parent
+            / "../lib/wavecc/rocm/llvm/bin/clang++")
 # Csmith's initialisers narrow, which C allows.
 COMMON = ["-std=c++17", "-w", "-Wno-c++11-narrowing", "-ferror-limit=0",
           "-fno-caret-diagnostics", "-fno-crash-diagnostics",
           "-I", str(INPUTS)]
-HOST = ["clang++-22", "-x", "c++", "-O0", "-fuse-ld=lld",
+HOST = [CLANG, "-x", "c++", "-O0", "-fuse-ld=lld",
         "-fsanitize=undefined", "-fsanitize-trap=all"]
 WAVECC = ["-fverify-intermediate-code", "-Rpass=wavecc"]
 STOCK = ["-fno-wavecc"]

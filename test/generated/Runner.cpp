@@ -8,8 +8,13 @@
 // either "= wrong" or "= EDGES", the edges of guards that it was tried across.
 // A mutant gets only the launches that need what it has lost, each followed by
 // a kernel that uses its results.
+//
+// With no WALKS it only asks for the launches with which the first walks begin,
+// so that a build with -fwavecc-profile-generate records them.
 //===----------------------------------------------------------------------===//
 
+#include "plugin/launch/linked/Tables.h"
+#include "support/CodeObject.h"
 #include "test/generated/Host.h"
 #include "test/generated/Search.h"
 
@@ -22,6 +27,7 @@
 #include <unistd.h>
 
 using namespace llvm;
+using namespace wavecc;
 using namespace wavecc::generated;
 
 /// Many of an offset kernel's launches are undefined, and all are cheap.
@@ -41,6 +47,9 @@ hipError_t hipLaunchKernel(const void *Handle, dim3 Grid, dim3 Block,
                            void **Values, size_t Lds, hipStream_t Stream) {
   static auto *Real = reinterpret_cast<decltype(&hipLaunchKernel)>(
       dlsym(RTLD_NEXT, "hipLaunchKernel"));
+  if (Forced && isCoarsened(hipKernelNameRefByPtr(Handle, nullptr)))
+    Grid.x = *static_cast<u32 *>(
+        Values[static_cast<const linked::Clone *>(Handle)->ArgumentCount]);
   if (Probed)
     *Probed = Handle;
   else
@@ -99,6 +108,7 @@ struct Bench {
   bool findWanted(const Kernel &K, const Launch &L) const;
   bool agrees(const Kernel &K, const Launch &L) const;
   std::string judge(const Kernel &K) const;
+  void train(const Kernel &K) const;
 };
 
 } // namespace
@@ -152,9 +162,10 @@ bool Bench::findWanted(const Kernel &K, const Launch &L) const {
 }
 
 bool Bench::agrees(const Kernel &K, const Launch &L) const {
-  const bool IsOriginal =
-      Forced || chosenBy(K, L) == dlsym(Device, K.Name.c_str());
-  report((IsOriginal ? "? the original, " : "? a clone, ") + K.describe(L));
+  const StringRef Variant =
+      Forced ? "" : variantOf(hipKernelNameRefByPtr(chosenBy(K, L), nullptr));
+  report((Variant.empty() ? "? the original" : "? the clone " + Variant.str()) +
+         ", " + K.describe(L));
   runOnDevice(Device, K, L, Found);
   return K.IsMutant || Found == Wanted;
 }
@@ -182,6 +193,12 @@ std::string Bench::judge(const Kernel &K) const {
   return utostr(Edges);
 }
 
+void Bench::train(const Kernel &K) const {
+  auto Unasked = [](const Launch &) -> const void * { return nullptr; };
+  for (u32 Walk = K.IsOfOffsets ? 4 : 2; Walk--;)
+    chosenBy(K, walk(K, Walk, Unasked).front().What);
+}
+
 int main(int Count, const char **Line) {
   u32 Walks = 0;
   require(Count >= 4 && to_integer(Line[3], Walks),
@@ -193,7 +210,10 @@ int main(int Count, const char **Line) {
     const Kernel K(Word);
     // No larger than the kernel needs, so that an overrun faults.
     require(hipMalloc(&B.OnDevice, K.layout().DeviceSlots * sizeof(u32)));
-    report("= " + B.judge(K));
+    if (Walks)
+      report("= " + B.judge(K));
+    else
+      B.train(K);
     require(hipFree(B.OnDevice));
   }
 }

@@ -140,7 +140,101 @@ def saturation(s: Scope) -> Code:
                    f"__builtin_elementwise_{name}({x}, {y}))")]
 
 
+def limbs(s: Scope) -> Code:
+    """Long arithmetic that carries through 64 bits, or nearly does."""
+    sign, kind, out = s.pick(
+        *[("+", "u64", "Wide >> 32")] * 2, ("-", "u64", "Wide >> 32 & 1"),
+        ("-", "u64", "Wide >> 63"), ("-", "s64", "-(Wide >> 32)"),
+        (s.pick("+", "-"), "u64", f"Wide >> {s.pick(31, 32, 33)} & 3"),
+    )
+    first = s.pick("0", "1", f"{s.value()} & 1", f"{s.value()} & 3")
+    code: Code = [f"{s.pick('u32', kind)} Carry = {first};"]
+    for _ in range(s.number(2, 4)):
+        left, right = (s.pick(
+            *[operand(s)] * 4, f"{operand(s)} {sign} {operand(s)}", "0", "~0u",
+        ) for _ in "lr")
+        code.append(Removable([
+            f"{{ const {kind} Wide = ({kind})(u32)({left}) {sign} "
+            f"(u32)({right}) {s.pick(*[sign] * 9, '+')} ({kind})Carry;",
+            s.keep(s.pick(*["(u32)Wide"] * 4, "fold((u64)Wide)")),
+            f"Carry = {out}; }}",
+        ]))
+    return [*code, s.keep("(u32)Carry")]
+
+
+def shaped_word(s: Scope) -> str:
+    """Often the signs of its bytes are known, or some bytes are zero."""
+    word = operand(s)
+    mask = hex(s.pick(0x0f0f0f0f, 0x7f7f7f7f, 0x08040201, 0x00ff00ff,
+                      0xff00ff00, 0xffff))
+    return "(u32)" + s.pick(
+        word, word, f"({word} & {mask})", f"({word} & {mask})",
+        f"(({word} & 0x3f3f3f3f) | {hex(s.pick(0x80808080, 0x80008000))})",
+        f"((s32){word} >> {s.pick(8, 16, 24)})", f"({word} << 8)",
+        hex(s.pick(0, 0x20202020, 0xf8f8f8f8, 0x80017fff, 0xff00, 0xff)),
+    )
+
+
+def byte_lanes(s: Scope) -> Code:
+    """Several operations in a row on the four bytes of a word."""
+    def lanes(word: str) -> str:
+        return f"__builtin_bit_cast({kind}, {word})"
+
+    code: Code = [f"u32 Word = {shaped_word(s)};"]
+    for _ in range(s.number(1, 4)):
+        kind = s.pick("u8x4", "s8x4")
+        x, y = s.random.sample([lanes("Word"), lanes(shaped_word(s))], 2)
+        name = s.pick("add_sat", "sub_sat", "sub_sat", "min", "max")
+        # Signed lanes may not wrap.
+        symbol = s.pick("==", "!=", "<", "^", *"+-" * 2 * (kind == "u8x4"))
+        result = s.pick(f"__builtin_elementwise_{name}({x}, {y})",
+                        f"{x} {symbol} {y}")
+        code.append(Removable([
+            f"Word {s.pick('=', '=', '^=')} __builtin_bit_cast(u32, {result});"
+        ]))
+    reader = s.pick("Word", "Word", packed_byte(s))
+    return [*code, f"const u32 X = Word, Y = Word >> 8, Z = {operand(s)};",
+            s.keep(f"(u32){reader}")]
+
+
+def long_dot_product(s: Scope) -> Code:
+    """A loop that the vectorisers rearrange."""
+    code: Code = [f"u32 Sum = {s.value()};"]
+    kinds = s.pick(("s8", "s8"), ("u8", "u8"), ("u8", "s8"))
+    for name, kind in zip("XY", kinds):
+        code.append(f"const auto *{name} = (const {kind} *)&{s.edge()} + "
+                    f"{s.pick(0, 0, 0, 1, 2)};")
+    other = s.pick(*["Y[K]"] * 4, "X[K]", "Y[K ^ 1]", "Y[K / 2]", "(Y[K] + 1)")
+    product = s.pick(*["{}"] * 3, "(s16)({})", "(u16)({})")
+    return [*code, f"for (u32 K = 0; K < {s.pick(4, 7, 8, 12, 16)}; ++K)",
+            f"  Sum += {product.format(f'X[K] * {other}')};", s.keep("Sum")]
+
+
+def small_table(s: Scope) -> Code:
+    """Bytes or halves in registers, at indices that differ between lanes."""
+    kind, size = s.pick(("u8", 16), ("u8", 12), ("u8", 32), ("u16", 8))
+
+    def entry() -> str:
+        return f"Small[{s.pick(operand(s), str(s.number(0, 31)))} % {size}]"
+
+    is_set = s.chance(0.7)
+    code: Code = [f"{kind} Small[{size}]{' = {}' * is_set};"]
+    if not is_set:
+        return [*code, f"const u32 At = {operand(s)} % {size};",
+                f"Small[At] = {s.value()};",
+                f"if ({s.condition()}) {entry()} = {s.value()};",
+                s.keep("Small[At]")]
+    for _ in range(s.number(1, 3)):
+        head = s.pick("", f"if ({s.condition()}) ",
+                      f"for (u32 K = {s.value()} % 3; K; --K) ")
+        code.append(Removable(
+            [f"{head}{entry()} {s.pick('=', '+=', '^=')} {s.value()};"]))
+    return [*code, s.keep(entry()), s.keep(entry())]
+
+
 MOTIFS = [
     Motif(carries, 4), Motif(rotation, 3), Motif(dot_product, 3),
-    Motif(packing, 3), Motif(saturation, 1.5),
+    Motif(packing, 3), Motif(saturation, 1.5), Motif(limbs, 2),
+    Motif(byte_lanes, 3), Motif(long_dot_product, 1.5),
+    Motif(small_table, 1.5),
 ]

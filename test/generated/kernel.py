@@ -14,11 +14,13 @@ import bits
 import by_value
 import collectives
 import control
+import elements
 import handovers
 import indices
 import offsets
 import pointers
 import reals
+import tiles
 import waves
 from scope import Budget, Code, Motif, Scope, lines_of
 from sites import Signature, full_signature, launcher, short_signature
@@ -27,7 +29,7 @@ MOTIFS = [
     *accesses.MOTIFS, *addresses.MOTIFS, *aggregates.MOTIFS,
     *arithmetic.MOTIFS, *bits.MOTIFS, *by_value.MOTIFS, *collectives.MOTIFS,
     *control.MOTIFS, *handovers.MOTIFS, *indices.MOTIFS, *pointers.MOTIFS,
-    *reals.MOTIFS, *waves.MOTIFS,
+    *reals.MOTIFS, *tiles.MOTIFS, *waves.MOTIFS,
 ]
 # With whole, partial and single waves, and rows that do or do not fill one.
 BLOCKS = [
@@ -46,6 +48,7 @@ HUGE_BLOCKS = [(512, 1, 1), (1024, 1, 1), (64, 8, 1), (64, 16, 1), (32, 32, 1),
                (64, 4, 4), (128, 2, 2)]
 LDS_BYTES = 65536
 APPROXIMATE = "approximate"
+COARSE = "coarse"
 
 
 @dataclass
@@ -162,5 +165,20 @@ def approximate_kernel(seed: int) -> Kernel:
     return with_results(s, APPROXIMATE, seed, s.statements(2, 4))
 
 
+def coarse_kernel(seed: int) -> Kernel:
+    """Its threads do not communicate."""
+    if seed % 3:
+        s = Scope(Random(seed), [], Budget(3), ())
+        s = replace(s, block=s.pick(*elements.BLOCKS))
+        body = elements.body(s)
+        return assemble(s, "offsets", seed, body,
+                        full_signature("\n".join(lines_of(body))))
+    s = new_scope(seed, [*arithmetic.MOTIFS, *bits.MOTIFS, *control.MOTIFS,
+                         *indices.MOTIFS, *reals.MOTIFS])
+    s = replace(s, block=s.pick(*elements.BLOCKS))
+    return with_results(s, "kernel", seed, s.statements(1, 3))
+
+
 KINDS = {"general": general_kernel, "offsets": offset_kernel,
+         COARSE: coarse_kernel,
          APPROXIMATE: approximate_kernel}

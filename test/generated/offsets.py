@@ -187,6 +187,8 @@ def counting(o: Offsets, i: str) -> tuple[str, str, str]:
     unit = s.pick(1, 1, 2, 3, 4)
     return s.pick(
         *[(start, f"{ahead} < {limit}", f"{i} += {step}")] * 5,
+        (start, f"{i} {s.pick('<', '<', '<=')} {limit}",
+         f"{i} = {i} < {limit} - {step} ? {i} + {step} : {limit}"),
         (start, f"{ahead} <= {limit}", f"{i} += {step}"),
         (start, f"{i} != {limit}", f"{i} += {unit}"),
         (limit, f"{i} != {start}", f"{i} -= {unit}"),

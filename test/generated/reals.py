@@ -197,7 +197,74 @@ def hip_half(s: Scope) -> Code:
     return code
 
 
+def shared_divisor(s: Scope) -> Code:
+    reals = Reals(s, "f32")
+    code: Code = []
+    divisor = s.pick(reals.operand(code), reals.datum(), reals.literal())
+    code.append(f"const f32 Divisor = {divisor};")
+    for _ in range(s.number(1, 3)):
+        head = s.pick("", "", f"for (u32 K = {s.value()} % 3; K; --K) ")
+        quotient = f"foldReal({reals.datum()} / Divisor)"
+        code.append(Removable([head + s.keep(quotient)]))
+    return code
+
+
+def bfloat_rounding(s: Scope) -> Code:
+    """As HIP's headers round, or with one constant changed."""
+    def usually(right: int, *wrong: int) -> str:
+        return hex(right if s.chance(0.93) else s.pick(*wrong))
+
+    def bfloat() -> str:
+        return f"asReal({s.pick(edge(), s.edge())} & 0xffff0000)"
+
+    def edge() -> str:
+        return f"fold({Reals(s, 'f32').edge(EDGES)})"
+
+    is_computed = s.chance(0.4)
+    word = (f"fold({bfloat()} {s.pick('+', '*')} "
+            f"{s.pick(bfloat(), bfloat(), f'asReal({s.edge()})')})"
+            if is_computed else
+            s.pick(edge(), s.edge(), f"({edge()} ^ {s.edge()} >> 15)"))
+    return [
+        f"u32 Bits = {word};",
+        f"if (~Bits & {usually(0x7f800000, 0x7f000000)})",
+        f"  Bits += {usually(0x7fff, 0x8000)} + (Bits >> 16 & 1);",
+        f"else if (Bits & {usually(0xffff, 0x7fff)})",
+        f"  Bits |= {usually(0x10000, 0x400000)};",
+        # The host may compute another NaN.
+        s.keep("foldReal(asReal(Bits & 0xffff0000))" if is_computed
+               else f"(Bits >> {usually(16, 15)})"),
+    ]
+
+
+def half_extrema(s: Scope) -> Code:
+    """As HIP's __hmax and __hmin choose, or with another answer for NaN."""
+    def half() -> str:
+        return f"(u16)fold({Reals(s, 'f16').edge(EDGES)})"
+
+    def usually(right: str) -> str:
+        return right if s.chance(0.93) else s.pick("X", "Y", "0", "0xfe00")
+
+    code: Code = [f"u16 Best = {half()};"]
+    for _ in range(s.number(1, 3)):
+        x, y = s.random.sample(["Best", half()], 2)
+        code.append(Removable([
+            "Best = [](u16 X, u16 Y) -> u16 {",
+            "  const bool NanX = (X & 0x7fff) > 0x7c00, "
+            "NanY = (Y & 0x7fff) > 0x7c00;",
+            f"  if (NanX && !NanY) return {usually('Y')};",
+            f"  if (!NanX && NanY) return {usually('X')};",
+            f"  if (NanX && NanY) return {usually('0x7fff')};",
+            f"  return asReal(X) {s.pick('>', '>', '<', '>=')} asReal(Y) ? "
+            f"{s.pick('X : Y', 'Y : X')};",
+            f"}}({x}, {y});",
+            *[s.keep("Best")] * s.chance(0.3),
+        ]))
+    return [*code, s.keep("Best")]
+
+
 MOTIFS = [
     Motif(formula, 6), Motif(scaling, 2), Motif(selection, 4),
-    Motif(hip_half, 0.7),
+    Motif(hip_half, 0.7), Motif(shared_divisor, 1.5),
+    Motif(bfloat_rounding, 1.5), Motif(half_extrema, 1.5),
 ]

@@ -13,11 +13,14 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from kernel import APPROXIMATE, KINDS, Kernel
+from kernel import APPROXIMATE, COARSE, KINDS, Kernel
 from scope import removable_parts
 from tools import RIGHT, Tools, is_finding, is_miscompiled, write_source
 
 FLUSH = "-fgpu-flush-denormals-to-zero"
+# A generated launch is too small to be coarsened on its merits.
+EAGER = [word for name in ("coarsen", "separate") for word in
+         ("-Xclang", "-mllvm", "-Xclang", f"-wavecc-always-{name}")]
 
 
 def read_kernels(path: Path) -> list[Kernel]:
@@ -81,8 +84,12 @@ def main() -> None:
     add("--arch", default="gfx942,gfx1100,gfx90a", help="targets, in turn")
     add("--flag", action="append", default=[], help="a flag for wavecc")
     add("--check", default="", help="checks of wavecc-run, such as all")
+    add("--profile", action="store_true",
+        help="record some of the launches, and build for those")
     add("--replay", type=Path, help="run this file's kernels, on each target")
     add("--shrink", type=int, default=3, help="how many failures to shrink")
+    add("--eager", action="store_true", help="coarsen, and separate buffers, "
+        f"wherever it is legal; --kind={COARSE} implies it")
     add("--lazy-stock", action="store_true",
         help="build as stock only the kernels that wavecc gets wrong")
     options = parser.parse_args()
@@ -105,7 +112,9 @@ def main() -> None:
     for number, kernels in enumerate(files):
         tools = Tools(options.runner.resolve(), options.work.resolve(),
                       targets[number % len(targets)], options.flag,
-                      options.walks, options.check)
+                      options.walks, options.check,
+                      EAGER * (options.eager or options.kind == COARSE),
+                      options.profile)
         judge(tools, kernels, options, totals)
         print(f"up to seed {kernels[-1].seed}, on {tools.arch}: "
               f"{totals['kernels']} run, {totals['wavecc']} failed, "
@@ -116,6 +125,10 @@ def main() -> None:
     print(f"{totals['launched']} kernels had a defined launch")
     print(f"{totals['cloned']} kernels ran a clone: {totals['clone']} of "
           f"their launches did, and {totals['original']} fell back")
+    print(f"{totals['_coarse']} launches were coarsened, and "
+          f"{totals['_apart']} had separate buffers")
+    if options.profile:
+        print(f"{totals['_profile']} launches ran a clone of the profile's")
     print(f"{totals['edges']} edges of guards were tried on both sides")
     print(f"{totals['kernels']} kernels: wavecc gets {totals['wavecc']} wrong"
           + ("" if options.lazy_stock else f", stock {totals['stock']}"))

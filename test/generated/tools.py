@@ -1,7 +1,9 @@
 """Builds a file of kernels for the host and the device, and runs both."""
 
 import functools
+import os
 import re
+import shutil
 import subprocess
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,15 +12,21 @@ from pathlib import Path
 from kernel import Kernel
 
 INPUTS = Path(__file__).resolve().parent / "Inputs"
+# It has one name on every system, and adds no passes to plain C++.
+CLANG = str(Path(shutil.which("wavecc") or "wavecc").resolve().parent
+            / "../lib/wavecc/rocm/llvm/bin/clang++")
 COMMON = ["-std=c++20", "-w", "-ffp-contract=off", "-shared", "-fPIC",
           "-I", str(INPUTS)]
 # Undefined behaviour is the generator's failure, not a compiler's.
-HOST = ["clang++-22", "-x", "c++", "-O0", "-fuse-ld=lld",
+HOST = [CLANG, "-x", "c++", "-O0", "-fuse-ld=lld",
         "-fsanitize=undefined", "-fsanitize-trap=all",
         "-Xclang", "-ffloat16-excess-precision=none", "-lm",
         "-I", str(INPUTS / "host")]
 DEVICE = ["wavecc", "-O3", "-fno-caret-diagnostics", "-fno-crash-diagnostics"]
 WAVECC = ["-fverify-intermediate-code", "-Rpass=wavecc"]
+# Its launches are not made, so clones would only cost time.
+RECORDER = ["-fwavecc-profile-generate",
+            "-Xclang", "-mllvm", "-Xclang", "-wavecc-max-clones=0"]
 # With the cache, wavecc would repeat the compile once it has failed.
 TRACE = ["-fno-wavecc-cache", "-mllvm", "-debug-pass=Executions"]
 REMARK = re.compile(r"(?m)\[-Rpass=wavecc-(.*)\]$")
@@ -67,6 +75,10 @@ class Tools:
     walks: int
     # For wavecc-run --check.
     checks: str = ""
+    # Flags that only the build with the passes takes.
+    own_flags: list[str] = field(default_factory=list)
+    # Build as wavecc twice: to record some of the launches, and for those.
+    uses_profile: bool = False
     # What the summary adds up.
     counts: Counter[str] = field(default_factory=Counter)
     # The names of the kernels that had a launch on the device.
@@ -89,7 +101,8 @@ class Tools:
                 # The check of barriers tells them apart by their lines.
                 *(["-Xarch_device", "-gline-tables-only"] * bool(self.checks)),
                 *([] if has_offsets else ["-Xarch_host", "-O0"]),
-                *{"wavecc": WAVECC, "stock": ["-fno-wavecc"],
+                *{"wavecc": [*WAVECC, *self.own_flags],
+                  "stock": ["-fno-wavecc"],
                   "judge": passes_off()}[build]]
 
     def outcomes(self, build: str, kernels: list[Kernel]) -> dict[str, str]:
@@ -105,11 +118,32 @@ class Tools:
                 return {k.name: f"no judge, {summary(judge)}" for k in kernels}
         return self.on_device(build, kernels)
 
+    def record_profile(self, kernels: list[Kernel],
+                       command: list[str]) -> subprocess.CompletedProcess[str]:
+        profile = self.folder / "profile"
+        profile.unlink(missing_ok=True)
+        result = self.build("recorder", kernels, [*command, *RECORDER])
+        if result.returncode:
+            return result
+        return subprocess.run(
+            ["wavecc-run", f"--arch={self.arch}", str(self.runner),
+             f"{self.folder}/judge.so", f"{self.folder}/recorder.so", "0",
+             *(kernel.for_runner() for kernel in kernels)],
+            env=os.environ | {"WAVECC_PROFILE": str(profile)},
+            capture_output=True, text=True, timeout=SECONDS,
+        )
+
     def on_device(self, build: str, kernels: list[Kernel]) -> dict[str, str]:
         if not kernels:
             return {}
         command = self.device_command(build, kernels)
-        result = self.build(build, kernels, command)
+        if build == "wavecc" and self.uses_profile:
+            result = self.record_profile(kernels, command)
+            command.append(f"-fwavecc-profile-use={self.folder}/profile")
+            if result.returncode == 0:
+                result = self.build(build, kernels, command)
+        else:
+            result = self.build(build, kernels, command)
         if result.returncode == 0:
             self.counts.update(f"changes by {name}"
                                for name in REMARK.findall(result.stderr))
@@ -166,8 +200,11 @@ class Tools:
 
     def count_launches(self, launches: list[str], edges: int) -> None:
         """Those of one kernel."""
-        ran = Counter(text.split(",")[0] for text in launches)
-        clones, originals = ran["in a clone"], ran["in the original"]
+        ran = [text.split(",")[0] for text in launches]
+        clones = sum(text.startswith("in the clone") for text in ran)
+        originals = ran.count("in the original")
+        self.counts.update(trait for trait in ("_coarse", "_apart", "_profile")
+                           for text in ran if trait in text)
         self.counts.update(launched=bool(launches), edges=edges)
         if clones:
             # The runner itself makes one launch of each original.

@@ -38,6 +38,9 @@ static std::optional<ArgumentByte> sourceOf(const Value &V,
 
   const Value *Wider = nullptr;
   uint64_t Amount = 0;
+  // The elements of a truncated vector lie apart in the argument.
+  if (V.getType()->isVectorTy())
+    return std::nullopt;
   if (match(&V, m_ExtractElt(m_Value(Wider), m_ConstantInt(Amount))))
     Amount *= Size * 8;
   else if (!match(&V, m_Trunc(m_LShr(m_Value(Wider), m_ConstantInt(Amount)))) &&
@@ -67,11 +70,14 @@ static bool isOneNumber(ArgumentByte Source, Type *Kind, const DataLayout &DL) {
 std::optional<Guard::Step> wavecc::argumentFieldOf(const Value &V) {
   const auto *I = dyn_cast<Instruction>(&V);
   const auto *Whole = dyn_cast<Argument>(&V);
-  unsigned Bits = V.getType()->getIntegerBitWidth();
-  if ((!I && !Whole) || !is_contained({8U, 16U, 32U, 64U}, Bits))
+  // The address of a by-value struct is not the host's.
+  if ((!I && !Whole) || (Whole && Whole->hasByRefAttr()))
     return std::nullopt;
   const DataLayout &DL =
       (I ? I->getFunction() : Whole->getParent())->getDataLayout();
+  unsigned Bits = DL.getTypeSizeInBits(V.getType());
+  if (!is_contained({8U, 16U, 32U, 64U}, Bits))
+    return std::nullopt;
   std::optional<ArgumentByte> Source = sourceOf(V, DL);
   if (!Source || !isOneNumber(*Source, V.getType(), DL))
     return std::nullopt;

@@ -13,8 +13,8 @@ class Value;
 
 namespace wavecc {
 
-/// Where the host finds the integer V, if that is an argument of its kernel or
-/// a member of one.
+/// Where the host finds the integer or pointer V, if that is an argument of its
+/// kernel or a member of one.
 std::optional<Guard::Step> argumentFieldOf(const llvm::Value &V);
 
 } // namespace wavecc

@@ -7,6 +7,9 @@
 using namespace llvm;
 using namespace wavecc;
 
+/// Less than an index of 16 bits has to spare in a small launch.
+static constexpr double LeastSlack = 1 << 12;
+
 void AssumptionTable::add(Assumption New, AssumptionSet &Set) {
   auto [It, IsNew] = Numbers.try_emplace(New, All.size());
   if (IsNew)
@@ -30,8 +33,10 @@ bool AssumptionTable::assumeNonNegative(const Formula &F, AssumptionSet &Set) {
   // a limit, and may be of any size.
   if (!(F - F.Constant).hasSmallCoefficients())
     return false;
-  if (any_of(Formulas.samplesOf(F).Small,
-             [](double Value) { return Value < 0; }))
+  // Nor is it of use if it barely holds in them, and fails as they grow.
+  Samples Values = Formulas.samplesOf(F);
+  double Needed = Values.Large < 0 ? LeastSlack : 0;
+  if (any_of(Values.Small, [&](double Value) { return Value < Needed; }))
     return false;
   add({F, Assumption::NonNegative}, Set);
   return true;

@@ -16,10 +16,8 @@ namespace {
 struct GuardWriter {
   const FormulaContext &Formulas;
   Guard &Result;
-  std::map<Guard::Step, int64_t> StepNumbers{};
   DenseMap<unsigned, int64_t> AtomSteps{};
 
-  int64_t emitStep(Guard::Step New);
   int64_t emitConstant(Wide Value);
   int64_t emitAtom(unsigned Number);
   int64_t emitFormula(const Formula &F);
@@ -28,20 +26,13 @@ struct GuardWriter {
 };
 } // namespace
 
-int64_t GuardWriter::emitStep(Guard::Step New) {
-  auto [It, IsNew] = StepNumbers.try_emplace(New, Result.Steps.size());
-  if (IsNew)
-    Result.Steps.push_back(New);
-  return It->second;
-}
-
 int64_t GuardWriter::emitConstant(Wide Value) {
   if (Value == int64_t(Value))
-    return emitStep({Operation::Number, int64_t(Value)});
+    return Result.add({Operation::Number, int64_t(Value)});
   // No step holds a number beyond 64 bits. This sum overflows in its place, and
   // so fails the guard.
   int64_t Largest = emitConstant(INT64_MAX);
-  return emitStep({Operation::Sum, Largest, Largest});
+  return Result.add({Operation::Sum, Largest, Largest});
 }
 
 int64_t GuardWriter::emitAtom(unsigned Number) {
@@ -53,7 +44,7 @@ int64_t GuardWriter::emitAtom(unsigned Number) {
     New.A = emitFormula(Wanted.Left);
     New.B = emitFormula(Wanted.Right);
   }
-  return AtomSteps[Number] = emitStep(New);
+  return AtomSteps[Number] = Result.add(New);
 }
 
 int64_t GuardWriter::emitFormula(const Formula &F) {
@@ -61,14 +52,14 @@ int64_t GuardWriter::emitFormula(const Formula &F) {
   for (auto [Number, Factor] : F.Terms) {
     int64_t Term = emitAtom(Number);
     if (Factor != 1)
-      Term = emitStep({Operation::Product, Term, emitConstant(Factor)});
-    Total = Total ? emitStep({Operation::Sum, *Total, Term}) : Term;
+      Term = Result.add({Operation::Product, Term, emitConstant(Factor)});
+    Total = Total ? Result.add({Operation::Sum, *Total, Term}) : Term;
   }
   if (!Total)
     return emitConstant(F.Constant);
   if (!F.Constant)
     return *Total;
-  return emitStep({Operation::Sum, *Total, emitConstant(F.Constant)});
+  return Result.add({Operation::Sum, *Total, emitConstant(F.Constant)});
 }
 
 void GuardWriter::requireWithin(int64_t Step, Interval Range) {
@@ -104,12 +95,15 @@ void GuardWriter::requireNonNegative(const Formula &F) {
 void wavecc::writeGuard(ArrayRef<const Assumption *> Assumptions,
                         const FormulaContext &Formulas, Guard &Result) {
   GuardWriter Writer{Formulas, Result};
-  for (auto [Number, Step] : enumerate(Result.Steps))
-    Writer.StepNumbers.try_emplace(Step, Number);
   for (const Assumption *Each : Assumptions)
     if (Each->Kind == Assumption::InputInRange)
       Writer.requireWithin(Writer.emitFormula(Each->Subject),
                            Formulas.rangeOf(Each->Subject));
     else
       Writer.requireNonNegative(Each->Subject);
+}
+
+int64_t wavecc::writeFormula(const Formula &F, const FormulaContext &Formulas,
+                             Guard &Result) {
+  return GuardWriter{Formulas, Result}.emitFormula(F);
 }

@@ -13,6 +13,10 @@ namespace wavecc {
 void writeGuard(llvm::ArrayRef<const Assumption *> Assumptions,
                 const FormulaContext &Formulas, Guard &Result);
 
+/// Returns the number of a step that has the formula's value.
+int64_t writeFormula(const Formula &F, const FormulaContext &Formulas,
+                     Guard &Result);
+
 } // namespace wavecc
 
 #endif // WAVECC_PLUGIN_LAUNCH_BOUNDS_GUARDWRITER_H

@@ -13,9 +13,10 @@
 #include "plugin/analysis/Gpu.h"
 #include "plugin/analysis/Processor.h"
 #include "plugin/analysis/RegisterPressure.h"
+#include "plugin/launch/ProfileOptions.h"
 #include "plugin/launch/device/Clones.h"
-#include "plugin/launch/device/GlobalUses.h"
-#include "plugin/utils/Annotations.h"
+#include "plugin/launch/device/KernelInputs.h"
+#include "plugin/launch/device/ProfileVariants.h"
 #include "plugin/utils/Attributes.h"
 #include "plugin/utils/CleanUp.h"
 #include "plugin/utils/Retype.h"
@@ -29,6 +30,8 @@
 #include "llvm/IR/PassManager.h"
 #include "llvm/Support/CommandLine.h"
 
+#include <set>
+
 using namespace llvm;
 using namespace wavecc;
 
@@ -41,13 +44,37 @@ static constexpr unsigned MaxKernelSize = 50000;
 /// What a barrier that is dropped counts for, in vector instructions.
 static constexpr double BarrierGain = 4;
 
+/// Whether a function other than the kernel names a __shared__ variable. It
+/// looks through calls, initialisers and addresses of functions.
+static bool usesLdsInCallee(const Function &Kernel) {
+  // Each with whether the kernel itself holds it.
+  SmallVector<std::pair<const User *, bool>> Holders{{&Kernel, true}};
+  std::set<std::pair<const Constant *, bool>> Seen{{&Kernel, false}};
+  while (!Holders.empty()) {
+    auto [Holder, InKernel] = Holders.pop_back_val();
+    if (const auto *F = dyn_cast<Function>(Holder))
+      for (const Instruction &I : instructions(*F))
+        Holders.emplace_back(&I, InKernel);
+    for (const Value *Operand : Holder->operand_values()) {
+      const auto *Named = dyn_cast<Constant>(Operand);
+      if (!Named || isa<ConstantData>(Named))
+        continue;
+      bool IsGlobal = isa<GlobalValue>(Named);
+      if (IsGlobal && spaceOf(Named) == LdsSpace && !InKernel)
+        return true;
+      if (Seen.insert({Named, InKernel && !IsGlobal}).second)
+        Holders.emplace_back(Named, InKernel && !IsGlobal);
+    }
+  }
+  return false;
+}
+
 /// Why no clone could stand in for the kernel, or empty.
 static StringRef whyNotCloned(const Function &Kernel) {
   if (!Kernel.hasFnAttribute(LaunchesAttribute))
-    return "this file does not launch it";
-  if (Kernel.hasFnAttribute(AddressTakenAnnotation))
-    return "its address is taken, and attributes set through that would miss a "
-           "clone";
+    return "it is defined in a system header, where launches are not followed";
+  if (Kernel.getFnAttribute(LaunchesAttribute).getValueAsString().empty())
+    return "nothing can launch it";
   if (Kernel.isInterposable())
     return "another definition may replace it";
   if (Kernel.hasOptSize() || Kernel.hasFnAttribute(Attribute::SanitizeAddress))
@@ -56,7 +83,7 @@ static StringRef whyNotCloned(const Function &Kernel) {
     return "it is too long";
   if (!canCopyBody(Kernel))
     return "it holds code that must not be copied";
-  if (GlobalUses(Kernel).UsesLdsInCallee)
+  if (usesLdsInCallee(Kernel))
     return "a function that it calls would have to look up its __shared__ "
            "memory";
 
@@ -77,7 +104,7 @@ static double gainOfConstant(const Value &V, const LoopInfo &Loops) {
 
 /// A forecast, in vector instructions for each thread.
 static double gainOf(const Variant &Assumed, Function &Kernel,
-                     const LoopInfo &Loops) {
+                     const KernelInputs &Inputs, const LoopInfo &Loops) {
   const BlockShape &Shape = Assumed.Shape;
   bool IsOneWave =
       Shape.threads() && Shape.threads() <= Processor(Kernel).Lanes &&
@@ -91,23 +118,21 @@ static double gainOf(const Variant &Assumed, Function &Kernel,
              Call->getIntrinsicID() == Intrinsic::amdgcn_s_barrier)
       Gain += BarrierGain * timesRun(*I.getParent(), Loops);
   }
-  for (unsigned Index : make_first_range(Assumed.Arguments))
-    Gain += gainOfConstant(*Kernel.getArg(Index), Loops);
+  for (const Guard::Step &Input : make_first_range(Assumed.Arguments))
+    for (const Value *Holder : Inputs.at(Input))
+      Gain += gainOfConstant(*Holder, Loops);
   return Gain;
 }
 
-/// Whether the constant is worth a test, and the host can make that test.
-static bool isWorthSpecialising(const Function &Kernel, unsigned Index,
-                                int64_t Value) {
-  if (Index >= Kernel.arg_size() || Kernel.getArg(Index)->use_empty())
-    return false;
-  auto *Ty = dyn_cast<IntegerType>(Kernel.getArg(Index)->getType());
-  if (!Ty || Ty->getBitWidth() > 64)
-    return false;
-  // The guard reads a bool as a byte, and everything else as signed.
-  if (Ty->getBitWidth() == 1)
-    return Value == 0 || Value == 1;
-  return isIntN(Ty->getBitWidth(), Value);
+/// Keeps the hinted arguments that the kernel uses and the host can test, and
+/// gives them their sizes.
+static void resolveArguments(Variant &Hinted, const KernelInputs &Inputs) {
+  auto Hints = std::exchange(Hinted.Arguments, {});
+  for (const auto &[Input, Holders] : Inputs)
+    if (const auto *Whole = dyn_cast<Argument>(Holders.front()))
+      if (auto Hint = Hints.find({Input.Kind, Input.A});
+          Hint != Hints.end() && constantOfInput(Input, *Whole, Hint->second))
+        Hinted.Arguments[Input] = Hint->second;
 }
 
 /// A constant argument may be a trip count, which LLVM then unrolls, most
@@ -118,21 +143,27 @@ static bool hasRoomToUnroll(Function &Kernel, FunctionAnalysisManager &FAM) {
                  .peak() <= FreeRegisters;
 }
 
-static void cloneKernel(Function &Kernel, FunctionAnalysisManager &FAM) {
+static void cloneKernel(Function &Kernel, const KernelProfile *Runs,
+                        FunctionAnalysisManager &FAM) {
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(Kernel);
-  bool TakesConstants = hasRoomToUnroll(Kernel, FAM);
-  for (Variant &Assumed : chooseVariants(Kernel, MaxVariants)) {
-    std::erase_if(Assumed.Arguments, [&](auto Argument) {
-      return !TakesConstants ||
-             !isWorthSpecialising(Kernel, Argument.first, Argument.second);
-    });
+  bool MayUnroll = hasRoomToUnroll(Kernel, FAM);
+  KernelInputs Inputs = inputsOf(Kernel);
+  SmallVector<Variant> Variants = chooseVariants(Kernel, MaxVariants);
+  for (Variant &Hinted : Variants)
+    if (MayUnroll)
+      resolveArguments(Hinted, Inputs);
+    else
+      Hinted.Arguments.clear();
+  if (Runs)
+    addProfileVariants(Variants, Kernel, *Runs, MaxVariants, MayUnroll, FAM);
+  for (const Variant &Assumed : Variants) {
     Function &Clone = copyKernel(Kernel);
     beforeNewConstants().run(Clone, FAM);
     FAM.clear(Clone, Clone.getName());
     Assumed.Shape.applyTo(Clone);
     Clone.addFnAttr(ConstantsAttribute, Assumed.text());
-    UnfinishedClone{&Kernel, Assumed, gainOf(Assumed, Kernel, Loops)}.writeTo(
-        Clone);
+    UnfinishedClone{&Kernel, Assumed, gainOf(Assumed, Kernel, Inputs, Loops)}
+        .writeTo(Clone);
   }
 }
 
@@ -152,6 +183,8 @@ static void spareIfUnrollingFolds(Function &F, FunctionAnalysisManager &FAM) {
 
 namespace wavecc {
 bool cloneKernels(Module &M, FunctionAnalysisManager &FAM) {
+  if (RecordsLaunches)
+    publishFields(M);
   for (Function &F : M)
     if (isKernel(F) && LaunchSwitch.isOnFor(F))
       spareIfUnrollingFolds(F, FAM);
@@ -161,13 +194,19 @@ bool cloneKernels(Module &M, FunctionAnalysisManager &FAM) {
     if (isKernel(F) && LaunchSwitch.isOnFor(F) && MaxVariants &&
         Processor(F).isKnown() && !F.hasMetadata("kernel_arg_addr_space"))
       Kernels.push_back(&F);
+  UnitProfile Profile(M);
   for (Function *Kernel : Kernels) {
-    if (StringRef Reason = whyNotCloned(*Kernel); !Reason.empty())
+    StringRef Reason = whyNotCloned(*Kernel);
+    const KernelProfile *Runs =
+        Reason.empty() ? Profile.find(*Kernel) : nullptr;
+    if (Runs)
+      Reason = whyCold(*Kernel, *Runs, FAM.getResult<LoopAnalysis>(*Kernel));
+    if (!Reason.empty())
       LaunchSwitch.reportMissed(Kernel->front().front(),
                                 "kernel has no clone, because " + Reason);
     else
-      cloneKernel(*Kernel, FAM);
+      cloneKernel(*Kernel, Runs, FAM);
   }
-  return !Kernels.empty();
+  return !Kernels.empty() || RecordsLaunches;
 }
 } // namespace wavecc

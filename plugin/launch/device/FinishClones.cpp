@@ -10,11 +10,11 @@
 #include "plugin/analysis/Uniformity.h"
 #include "plugin/launch/Manifest.h"
 #include "plugin/launch/device/Clones.h"
-#include "plugin/launch/device/GlobalUses.h"
 #include "plugin/launch/device/Narrowing.h"
 #include "plugin/utils/CleanUp.h"
 #include "plugin/utils/ShieldConstants.h"
 #include "plugin/utils/Switches.h"
+#include "support/CodeObject.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -49,7 +49,7 @@ static bool wouldSpill(Function &F, FunctionAnalysisManager &FAM) {
          RegistersBeforeSpills;
 }
 
-static Guard guardOfVariant(const Variant &Assumed, const Function &Clone) {
+static Guard guardOfVariant(const Variant &Assumed) {
   Guard Result;
   auto Add = [&](Guard::Step Step) -> int64_t {
     Result.Steps.push_back(Step);
@@ -68,12 +68,8 @@ static Guard guardOfVariant(const Variant &Assumed, const Function &Clone) {
     int64_t Threads = Add({Guard::Operation::Product, Plane, BlockDim[2]});
     Result.Limits.push_back({Threads, 1, Shape.MaxThreads});
   }
-  for (auto [Index, Value] : Assumed.Arguments) {
-    int64_t Bytes =
-        Clone.getDataLayout().getTypeStoreSize(Clone.getArg(Index)->getType());
-    Result.Limits.push_back(
-        {Add({Guard::Operation::Argument, Index, 0, Bytes}), Value, Value});
-  }
+  for (auto [Input, Value] : Assumed.Arguments)
+    Result.Limits.push_back({Add(Input), Value, Value});
   return Result;
 }
 
@@ -90,9 +86,7 @@ static std::string variantName(const Variant &Assumed, const Function &Kernel) {
   if (!Assumed.Shape.threads() &&
       Assumed.Shape.MaxThreads < BlockShape::fromAttributes(Kernel).MaxThreads)
     Name += "_max" + utostr(Assumed.Shape.MaxThreads);
-  if (!Assumed.Arguments.empty())
-    Name += "_args";
-  return Name;
+  return Name + Assumed.suffix();
 }
 
 /// Returns the gain, and adds to Condition what the clone now relies on.
@@ -122,6 +116,19 @@ static double narrow(Function &Clone, Guard &Condition,
   return Gain;
 }
 
+/// A guard reads the launch as the program makes it. This gives the steps for
+/// what a coarsened clone sees in its place.
+static std::map<Guard::Step, int64_t>
+inputsOfCoarsened(const UnfinishedClone &State, Guard &Condition) {
+  using enum Guard::Operation;
+  if (State.Coarsening == 1)
+    return {};
+  Guard::Step Blocks{Grid, 0};
+  Guard::Step Last{Argument, int64_t(State.Kernel->arg_size()), 0, sizeof(int)};
+  return {{Blocks, addShrunkGrid(Condition, State.Coarsening)},
+          {Last, Condition.add(Blocks)}};
+}
+
 static void finish(Function &Clone, UnfinishedClone State,
                    FunctionAnalysisManager &FAM,
                    std::vector<CloneRecord> &Records) {
@@ -142,6 +149,10 @@ static void finish(Function &Clone, UnfinishedClone State,
   State.Gain = std::max(State.Gain, workOf(Kernel, FAM) - workOf(Clone, FAM));
 
   std::string Name = variantName(State.Assumed, Kernel);
+  if (State.HasSeparateBuffers)
+    Name += "_apart";
+  if (State.Coarsening != 1)
+    Name += (CoarsenedSuffix + Twine(State.Coarsening)).str();
   const Instruction &Start = Kernel.front().front();
   auto Drop = [&](StringRef Why) {
     LaunchSwitch.reportMissed(Start, "no clone " + Name + ", because " + Why);
@@ -153,28 +164,33 @@ static void finish(Function &Clone, UnfinishedClone State,
     return Drop("its unrolled loops would make it too long");
   if (hasIrreducibleCycle(Clone, FAM.getResult<LoopAnalysis>(Clone)))
     return Drop("it has a loop with several entries");
-  Guard Condition = guardOfVariant(State.Assumed, Clone);
-  State.Gain += narrow(Clone, Condition, FAM);
-  if (!GainsRegisters && State.Gain < LeastGain)
+  Guard Condition = guardOfVariant(State.Assumed);
+  Condition.conjoin(State.Condition);
+  Guard Narrow;
+  State.Gain += narrow(Clone, Narrow, FAM);
+  Condition.conjoin(Narrow, inputsOfCoarsened(State, Condition));
+  // The passes that make these have judged them.
+  bool IsProven = State.HasSeparateBuffers || State.Coarsening != 1;
+  if (!GainsRegisters && !IsProven && State.Gain < LeastGain)
     return Drop("it would save too little");
   Clone.setName(Kernel.getName() + ".wavecc." + Name +
                 unitSuffix(*Clone.getParent()));
-  assert(Clone.getFunctionType() == Kernel.getFunctionType() &&
+  assert(Clone.arg_size() == Kernel.arg_size() + (State.Coarsening != 1) &&
          "the host passes a clone the arguments of its original");
   LaunchSwitch.reportDone(Start, "kernel has the clone " + Name);
   Records.push_back({Kernel.getName().str(), Clone.getName().str(), Condition,
-                     Shape.MaxThreads, GlobalUses(Kernel).DependsOnCodeObject});
+                     Shape.MaxThreads, mayWaitForOtherBlocks(Kernel),
+                     unsigned(Kernel.arg_size()), State.Coarsening});
 }
 
 namespace wavecc {
 bool finishClones(Module &M, FunctionAnalysisManager &FAM) {
-  SmallVector<std::pair<Function *, UnfinishedClone>> Clones;
-  for (Function &F : M)
-    if (std::optional<UnfinishedClone> State = UnfinishedClone::takeFrom(F))
-      Clones.emplace_back(&F, *State);
+  auto Clones = unfinishedClones(M);
   std::vector<CloneRecord> Records;
-  for (auto &[Clone, State] : Clones)
+  for (auto &[Clone, State] : Clones) {
+    UnfinishedClone::removeFrom(*Clone);
     finish(*Clone, State, FAM, Records);
+  }
   if (!Records.empty())
     publishClones(M, Records);
   return !Clones.empty();

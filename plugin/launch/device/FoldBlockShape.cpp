@@ -13,6 +13,7 @@
 #include "plugin/analysis/BlockShape.h"
 #include "plugin/analysis/LaunchValues.h"
 #include "plugin/launch/device/KeepSkippedFences.h"
+#include "plugin/launch/device/KernelInputs.h"
 #include "plugin/launch/device/Variants.h"
 #include "plugin/utils/Attributes.h"
 #include "plugin/utils/Switches.h"
@@ -98,6 +99,25 @@ static void keepStridedLoopsScalar(const LoopInfo &Loops) {
         addStringMetadataToLoop(L, Factor, 1);
 }
 
+/// `unroll(full)` has no limit of size. A loop that still has it got no
+/// constant count in the original, and may get a huge one here. `#pragma
+/// unroll` has one.
+static void limitFullUnrolling(const LoopInfo &Loops) {
+  constexpr StringLiteral Full = "llvm.loop.unroll.full";
+  for (Loop *L : Loops.getLoopsInPreorder()) {
+    if (!getBooleanLoopAttribute(L, Full))
+      continue;
+    LLVMContext &Context = L->getHeader()->getContext();
+    auto Option = [&](StringRef Name) {
+      return MDNode::get(Context, MDString::get(Context, Name));
+    };
+    L->setLoopID(makePostTransformationMetadata(
+        Context, L->getLoopID(), {Full},
+        {Option("llvm.loop.unroll.enable"),
+         Option("llvm.loop.unroll.runtime.disable")}));
+  }
+}
+
 /// Gives a new clone its ranges and its constant arguments.
 static void specialise(Function &Clone, FunctionAnalysisManager &FAM) {
   assert(isClone(Clone) && "only a guard makes an argument constant");
@@ -105,19 +125,20 @@ static void specialise(Function &Clone, FunctionAnalysisManager &FAM) {
       Clone.getFnAttribute(ConstantsAttribute).getValueAsString());
   Clone.removeFnAttr(ConstantsAttribute);
   addRanges(Clone);
+  limitFullUnrolling(FAM.getResult<LoopAnalysis>(Clone));
   SmallVector<Value *> Specialised;
   for (Instruction &I : instructions(Clone))
     if (blockDimAxis(&I) || threadIdxAxis(&I))
       Specialised.push_back(&I);
-  for (unsigned Index : make_first_range(Assumed.Arguments))
-    Specialised.push_back(Clone.getArg(Index));
+  KernelInputs Inputs = inputsOf(Clone);
+  for (const Guard::Step &Input : make_first_range(Assumed.Arguments))
+    append_range(Specialised, Inputs[Input]);
   keepSkippedFences(Clone, Specialised, FAM);
 
-  for (auto [Index, Value] : Assumed.Arguments) {
-    Argument *Fixed = Clone.getArg(Index);
-    Fixed->replaceAllUsesWith(
-        ConstantInt::getSigned(Fixed->getType(), Value, true));
-  }
+  for (auto [Input, Number] : Assumed.Arguments)
+    for (Value *Holder : Inputs[Input])
+      if (Constant *Fixed = constantOfInput(Input, *Holder, Number))
+        Holder->replaceAllUsesWith(Fixed);
 }
 
 namespace wavecc {

@@ -33,13 +33,6 @@ Narrowing::Narrowing(Function &Clone, FunctionAnalysisManager &FAM)
   assert(isClone(Clone) && "an original is launched without a guard");
 }
 
-static size_t operationsIn(const Guard &Condition) {
-  return Condition.Limits.size() +
-         count_if(Condition.Steps, [](const Guard::Step &Step) {
-           return Step.Kind != Guard::Operation::Number;
-         });
-}
-
 bool Narrowing::isGuarded(const AssumptionSet &Assumed) const {
   AssumptionSet Missing = Assumed;
   return Missing.reset(Guarded).none();
@@ -52,7 +45,7 @@ bool Narrowing::addToGuard(const AssumptionSet &Assumed) {
   All |= Assumed;
   Guard Trial;
   writeGuard(Ranges.Assumptions.withoutImplied(All), Ranges.Formulas, Trial);
-  if (operationsIn(Trial) > MaxGuardSize)
+  if (Trial.operations() > MaxGuardSize)
     return false;
   Guarded = std::move(All);
   return true;

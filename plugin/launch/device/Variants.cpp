@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "plugin/launch/device/Variants.h"
+#include "plugin/launch/Manifest.h"
 #include "plugin/utils/Attributes.h"
 #include "plugin/utils/Switches.h"
 
@@ -14,6 +15,25 @@
 
 using namespace llvm;
 using namespace wavecc;
+
+/// "2" is an argument, "0@8:4" the four bytes from byte 8 of one, and "grid1"
+/// is gridDim.y.
+static std::optional<Guard::Step> parseInput(StringRef Text) {
+  Guard::Step Input{Text.consume_front("grid") ? Guard::Operation::Grid
+                                               : Guard::Operation::Argument};
+  if (Text.consumeInteger(10, Input.A) ||
+      (Text.consume_front("@") && Text.consumeInteger(10, Input.B)) ||
+      (Text.consume_front(":") && Text.consumeInteger(10, Input.C)) ||
+      !Text.empty())
+    return std::nullopt;
+  return Input;
+}
+
+static std::string textOf(const Guard::Step &Input) {
+  if (Input.Kind == Guard::Operation::Grid)
+    return "grid" + itostr(Input.A);
+  return itostr(Input.A) + "@" + itostr(Input.B) + ":" + itostr(Input.C);
+}
 
 Variant Variant::parse(StringRef Text) {
   Variant Result;
@@ -26,10 +46,13 @@ Variant Variant::parse(StringRef Text) {
   }
   for (StringRef Pair : split(Arguments, ';')) {
     auto [Left, Right] = Pair.split('=');
-    unsigned Index = 0;
-    if (int64_t Value = 0;
-        to_integer(Left, Index, 10) && to_integer(Right, Value, 10))
-      Result.Arguments[Index] = Value;
+    int64_t Value = 0;
+    if (!to_integer(Right, Value, 10))
+      continue;
+    if (Left == "rank")
+      Result.ProfileRank = Value;
+    else if (std::optional<Guard::Step> Input = parseInput(Left))
+      Result.Arguments[*Input] = Value;
   }
   return Result;
 }
@@ -37,8 +60,10 @@ Variant Variant::parse(StringRef Text) {
 std::string Variant::text() const {
   std::string Text = join(
       map_range(Shape.Sides, [](unsigned Side) { return utostr(Side); }), ",");
-  for (auto [Index, Value] : Arguments)
-    Text += ";" + utostr(Index) + "=" + itostr(Value);
+  for (auto [Input, Value] : Arguments)
+    Text += ";" + textOf(Input) + "=" + itostr(Value);
+  if (ProfileRank)
+    Text += ";rank=" + utostr(ProfileRank);
   return Text;
 }
 
@@ -51,12 +76,17 @@ std::string Variant::shapeName() const {
       "x");
 }
 
-/// Makes Into serve the launches of Other too.
-static void merge(Variant &Into, const Variant &Other) {
-  for (auto [Side, Theirs] : zip(Into.Shape.Sides, Other.Shape.Sides))
+std::string Variant::suffix() const {
+  if (ProfileRank)
+    return ProfileSuffix.str() + utostr(ProfileRank);
+  return Arguments.empty() ? "" : "_args";
+}
+
+void Variant::widenTo(const Variant &Other) {
+  for (auto [Side, Theirs] : zip(Shape.Sides, Other.Shape.Sides))
     if (Side != Theirs)
       Side = 0;
-  std::erase_if(Into.Arguments, [&](auto Argument) {
+  std::erase_if(Arguments, [&](auto Argument) {
     auto Found = Other.Arguments.find(Argument.first);
     return Found == Other.Arguments.end() || Found->second != Argument.second;
   });
@@ -110,7 +140,7 @@ SmallVector<Variant> wavecc::chooseVariants(const Function &Kernel,
     if (Same == Distinct.end())
       Distinct.push_back(Wanted);
     else
-      merge(*Same, Wanted);
+      Same->widenTo(Wanted);
   }
 
   if (HasForbiddenHint)
@@ -128,7 +158,7 @@ SmallVector<Variant> wavecc::chooseVariants(const Function &Kernel,
         Start, "blocks of " + Chosen.back().shapeName() +
                    " share a clone with others, because a kernel has at most " +
                    Twine(MaxClones));
-    merge(Chosen[MaxClones - 1], Chosen.back());
+    Chosen[MaxClones - 1].widenTo(Chosen.back());
   }
   return Chosen;
 }

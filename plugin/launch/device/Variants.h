@@ -4,6 +4,7 @@
 #define WAVECC_PLUGIN_LAUNCH_DEVICE_VARIANTS_H
 
 #include "plugin/analysis/BlockShape.h"
+#include "plugin/launch/Guard.h"
 
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
@@ -16,14 +17,22 @@ namespace wavecc {
 /// What a clone assumes of its launches, apart from the size of its offsets.
 struct Variant {
   BlockShape Shape;
-  /// The values of integer arguments, by their position.
-  std::map<unsigned, int64_t> Arguments;
+  /// The values of integer arguments, of their members and of the grid's sides.
+  /// A hint gives only an argument's position, and leaves its size zero.
+  std::map<Guard::Step, int64_t> Arguments;
+  /// From 1 on, among the kernel's variants that a profile asked for.
+  unsigned ProfileRank = 0;
 
-  /// The text is that of a LaunchAnnotation, such as "32,8,1;2=3".
+  /// The text extends that of a LaunchAnnotation, such as "32,8,1;2=3".
   static Variant parse(llvm::StringRef Text);
   std::string text() const;
   /// Such as "256x1x1", "Nx1x1" or "any".
   std::string shapeName() const;
+  /// What a clone's name has after the shape: "_args", "_profile1" or nothing.
+  std::string suffix() const;
+
+  /// Makes this serve the launches of \p Other too.
+  void widenTo(const Variant &Other);
 };
 
 /// The variants that the kernel's hints ask for, in the order that the host

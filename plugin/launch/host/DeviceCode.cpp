@@ -7,14 +7,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "plugin/launch/host/DeviceCode.h"
+#include "plugin/launch/host/ProfileClones.h"
 #include "support/OffloadBundle.h"
+#include "support/targets/LdsRules.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
-
-#include <map>
 
 using namespace llvm;
 using namespace wavecc;
@@ -22,38 +22,36 @@ using namespace wavecc;
 /// The least that any GPU allows a block.
 static constexpr uint64_t LdsBytesPerBlock = 64 << 10;
 
-/// Makes \p Into hold only where \p Other does too. Equal steps are shared.
-static void conjoin(Guard &Into, const Guard &Other) {
-  std::map<Guard::Step, int64_t> Known;
-  for (auto [Index, Step] : enumerate(Into.Steps))
-    Known.emplace(Step, Index);
-  std::vector<int64_t> Renamed;
-  for (Guard::Step Step : Other.Steps) {
-    if (Step.isBinary())
-      Step = {Step.Kind, Renamed[Step.A], Renamed[Step.B]};
-    auto [Entry, IsNew] = Known.emplace(Step, Into.Steps.size());
-    if (IsNew)
-      Into.Steps.push_back(Step);
-    Renamed.push_back(Entry->second);
-  }
-  for (auto [Step, Low, High] : Other.Limits)
-    Into.Limits.push_back({Renamed[Step], Low, High});
-}
-
 template <typename... Values>
 static Error unusable(const char *Format, const Values &...Parts) {
   return createStringError(formatv(Format, Parts...));
 }
 
+/// The most dynamic LDS up to which a clone with more static LDS has as many
+/// blocks on a multiprocessor as its original. Nothing if it never has.
+static std::optional<uint64_t>
+harmlessDynamicLds(const KernelMetadata &Clone, const KernelMetadata &Original,
+                   StringRef Target, unsigned Threads) {
+  uint64_t Most =
+      ldsAtSameOccupancy(gpuNamed(processorOf(Target)), Original.WaveSize,
+                         Threads, Original.LdsBytes);
+  // Blocks of an unknown size may be small, and then more of them fit.
+  if (!Clone.RequiredWorkgroupSize[0] || Clone.LdsBytes > Most)
+    return std::nullopt;
+  return Most - Clone.LdsBytes;
+}
+
 /// What a program learns by asking about the original must hold for the clone.
 static Error compareResources(const KernelMetadata &Clone,
                               const KernelMetadata &Original, StringRef Target,
-                              unsigned Threads) {
+                              const CloneRecord &Record) {
+  unsigned Threads = Record.Threads;
   unsigned Bound = std::min(Clone.MaxWorkgroupSize, Original.MaxWorkgroupSize);
   if (Threads > Bound)
     return unusable("{0} threads exceed the launch bound of {1}", Threads,
                     Bound);
-  if (Clone.LdsBytes > Original.LdsBytes)
+  if (Clone.LdsBytes > Original.LdsBytes &&
+      !harmlessDynamicLds(Clone, Original, Target, Threads))
     return unusable("on {0} it needs {1} bytes of LDS, against {2}", Target,
                     Clone.LdsBytes, Original.LdsBytes);
   if (Clone.UsesDynamicStack && !Original.UsesDynamicStack)
@@ -66,21 +64,28 @@ static Error compareResources(const KernelMetadata &Clone,
                     Clone.VgprSpills < Original.VgprSpills;
   unsigned Waves = occupancy(Clone, Target, Threads);
   unsigned WavesBefore = occupancy(Original, Target, Threads);
-  if (Waves < WavesBefore && !SpillsLess)
+  // Each wave of a coarsened clone has the loads of several in flight.
+  if (Waves * std::min(Record.Coarsening, 2U) < WavesBefore && !SpillsLess)
     return unusable("on {0} its occupancy is {1} waves, against {2}", Target,
                     Waves, WavesBefore);
   return Error::success();
 }
 
-DeviceCode::DeviceCode(const Module &Host) {
+std::optional<StringRef> wavecc::embeddedBundle(const Module &Host) {
   const GlobalVariable *Wrapper = Host.getNamedGlobal("__hip_fatbin_wrapper");
   if (!Wrapper || !Wrapper->hasInitializer())
-    return;
+    return std::nullopt;
   // The wrapper holds a magic number, a version and the bundle's address.
   const Constant *Bundle = Wrapper->getInitializer()->getAggregateElement(2);
   StringRef Bytes;
   if (Bundle && getConstantStringInfo(Bundle, Bytes, /*TrimAtNul=*/false))
-    readBundle(Bytes);
+    return Bytes;
+  return std::nullopt;
+}
+
+DeviceCode::DeviceCode(const Module &Host) {
+  if (std::optional<StringRef> Bytes = embeddedBundle(Host))
+    readBundle(*Bytes);
   else
     for (Manifest &Clones : manifestsFromDriver(Host))
       addTarget(std::move(Clones));
@@ -122,11 +127,14 @@ Error DeviceCode::addRequirementsOf(SharedClone &Clone, const Target &Gpu) {
   });
   if (Record == Records->second.end())
     return Absent();
-  conjoin(Clone.Condition, Record->Condition);
-  Clone.UsesVariables |= Record->UsesVariables;
-  // With -fgpu-rdc nothing is known of the two kernels' own LDS.
+  Clone.Condition.conjoin(Record->Condition);
+  Clone.ArgumentCount = Record->ArgumentCount;
+  // The factor is a part of the name, and so the same on every target.
+  Clone.Coarsening = Record->Coarsening;
+  // With -fgpu-rdc nothing is known of the two kernels' LDS and registers.
   if (Gpu.Id.empty()) {
     Clone.MaxDynamicLds = 0;
+    Clone.MayHaveFewerWaves |= Record->MayWaitForOtherBlocks;
     return Error::success();
   }
 
@@ -134,11 +142,26 @@ Error DeviceCode::addRequirementsOf(SharedClone &Clone, const Target &Gpu) {
        Old = Gpu.Kernels.find(Clone.Kernel);
   if (New == Gpu.Kernels.end() || Old == Gpu.Kernels.end())
     return Absent();
+  if (Error Worse = compareWithLaterClones(
+          *Record,
+          ArrayRef(Records->second)
+              .drop_front(Record - Records->second.begin() + 1),
+          Gpu.Kernels, Gpu.Id))
+    return Worse;
   if (uint64_t Fixed = Old->second.LdsBytes; New->second.LdsBytes < Fixed)
     Clone.MaxDynamicLds =
         std::min(Clone.MaxDynamicLds.value_or(LdsBytesPerBlock),
                  LdsBytesPerBlock - std::min(Fixed, LdsBytesPerBlock));
-  return compareResources(New->second, Old->second, Gpu.Id, Record->Threads);
+  if (New->second.LdsBytes > Old->second.LdsBytes)
+    if (auto Most = harmlessDynamicLds(New->second, Old->second, Gpu.Id,
+                                       Record->Threads))
+      Clone.MaxDynamicLds =
+          std::min(Clone.MaxDynamicLds.value_or(*Most), *Most);
+  Clone.MayHaveFewerWaves |=
+      Clone.Coarsening == 1 &&
+      occupancy(New->second, Gpu.Id, Record->Threads) <
+          occupancy(Old->second, Gpu.Id, Record->Threads);
+  return compareResources(New->second, Old->second, Gpu.Id, *Record);
 }
 
 std::vector<SharedClone>
@@ -163,5 +186,6 @@ DeviceCode::clonesOf(StringRef Kernel,
         }))
       Usable.push_back(std::move(Clone));
   }
+  tryCoarsenedFirst(Usable);
   return Usable;
 }

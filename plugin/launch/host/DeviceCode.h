@@ -16,9 +16,15 @@ namespace wavecc {
 
 /// A clone that every target has, with a guard that is enough for them all.
 struct SharedClone : CloneRecord {
-  /// With more, the runtime might refuse the original but launch the clone.
+  /// With more, the runtime might refuse only one of the clone and the
+  /// original, or fewer of the clone's blocks might fit.
   std::optional<uint64_t> MaxDynamicLds;
+  /// Fewer of its blocks may fit on the GPU at once than of the original's.
+  bool MayHaveFewerWaves = false;
 };
+
+/// The code objects of all targets. With -fgpu-rdc there are none yet.
+std::optional<llvm::StringRef> embeddedBundle(const llvm::Module &Host);
 
 /// The manifests and the kernels' metadata, for each target of a host module.
 class DeviceCode {

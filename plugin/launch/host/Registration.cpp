@@ -41,49 +41,31 @@ std::vector<RegisteredKernel> wavecc::registeredKernels(Function &Registrar) {
   return Kernels;
 }
 
-Value *wavecc::binaryHandle(Function &Registrar) {
+Constant *wavecc::binaryHandle(Function &Registrar) {
   SmallVector<CallBase *> Calls = directCalls(Registrar);
-  return Calls.size() == 1 ? getLoadStorePointerOperand(Calls[0]->getOperand(0))
-                           : nullptr;
+  if (Calls.size() != 1)
+    return nullptr;
+  return dyn_cast_if_present<Constant>(
+      getLoadStorePointerOperand(Calls[0]->getOperand(0)));
 }
 
-/// Several units and libraries may register one handle, and ROCm launches the
-/// kernel of the first. A clone may stand in for another unit's kernel only if
-/// the language says that they are the same, and no variable tells them apart.
-static bool needsOwnOriginal(const RegisteredKernel &K,
-                             const SharedClone &Clone) {
-  bool IsSameEverywhere =
-      K.Handle->hasLinkOnceODRLinkage() || K.Handle->hasWeakODRLinkage();
-  return !K.Handle->hasLocalLinkage() &&
-         (Clone.UsesVariables || !IsSameEverywhere);
+Value *wavecc::isFirstToRegister(const RegisteredKernel &K) {
+  IRBuilder<> Before(K.Registration);
+  if (K.Handle->hasLocalLinkage())
+    return Before.getTrue();
+  // This call neither starts the runtime nor sets an error.
+  PointerType *Pointer = Before.getPtrTy();
+  return Before.CreateIsNull(
+      Before.CreateCall(K.Stub->getParent()->getOrInsertFunction(
+                            "hipKernelNameRefByPtr", Pointer, Pointer, Pointer),
+                        {K.Handle, ConstantPointerNull::get(Pointer)}));
 }
 
-GlobalVariable *wavecc::registerClone(const RegisteredKernel &K,
-                                      const SharedClone &Clone) {
-  Module &M = *K.Stub->getParent();
-  IRBuilder<> Builder(K.Registration);
-  // Being writable, it is merged with no other variable.
-  auto *Handle = new GlobalVariable(
-      M, Builder.getInt8Ty(), /*isConstant=*/false, GlobalValue::PrivateLinkage,
-      Builder.getInt8(0), "wavecc.clone");
-  Value *IsUsable = Builder.getTrue();
-  if (needsOwnOriginal(K, Clone)) {
-    // Asks whether another unit has registered the handle already. This call
-    // neither starts the runtime nor sets an error.
-    PointerType *Pointer = Builder.getPtrTy();
-    IsUsable = Builder.CreateIsNull(
-        Builder.CreateCall(M.getOrInsertFunction("hipKernelNameRefByPtr",
-                                                 Pointer, Pointer, Pointer),
-                           {K.Handle, ConstantPointerNull::get(Pointer)}));
-  }
-
-  Builder.SetInsertPoint(K.Registration->getNextNode());
+void wavecc::registerClone(IRBuilderBase &Builder, const RegisteredKernel &K,
+                           StringRef Symbol, Value *Handle) {
   Instruction *Registration = Builder.Insert(K.Registration->clone());
-  Value *Name = Builder.CreateGlobalString(Clone.Clone);
+  Value *Name = Builder.CreateGlobalString(Symbol);
   Registration->setOperand(HandleOperand, Handle);
   Registration->setOperand(NameOperand, Name);
   Registration->setOperand(DeviceNameOperand, Name);
-  Builder.CreateStore(Builder.CreateZExt(IsUsable, Builder.getInt8Ty()),
-                      Handle);
-  return Handle;
 }

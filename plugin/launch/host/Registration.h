@@ -5,7 +5,7 @@
 
 #include "plugin/launch/host/DeviceCode.h"
 
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
 
 namespace wavecc {
 
@@ -27,12 +27,18 @@ llvm::SmallVector<llvm::CallBase *> directCalls(llvm::Function &Callee);
 std::vector<RegisteredKernel> registeredKernels(llvm::Function &Registrar);
 
 /// The variable that is null except while the unit's code is registered.
-llvm::Value *binaryHandle(llvm::Function &Registrar);
+llvm::Constant *binaryHandle(llvm::Function &Registrar);
 
-/// Registers the clone straight after its original, and returns its handle: a
-/// byte that is set once the clone may be launched.
-llvm::GlobalVariable *registerClone(const RegisteredKernel &K,
-                                    const SharedClone &Clone);
+/// Several units and libraries may register one handle, and ROCm launches the
+/// kernel of the first. The others may have their own variables, or have been
+/// compiled with other flags, so their clones cannot stand in for it. The
+/// answer is an i1.
+llvm::Value *isFirstToRegister(const RegisteredKernel &K);
+
+/// Registers a clone under \p Handle, at a place after its original's
+/// registration.
+void registerClone(llvm::IRBuilderBase &Builder, const RegisteredKernel &K,
+                   llvm::StringRef Symbol, llvm::Value *Handle);
 
 } // namespace wavecc
 

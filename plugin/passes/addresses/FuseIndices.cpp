@@ -7,10 +7,15 @@
 // The back end has this instruction for elements of odd sizes, but turns a
 // product with a power of two into a shift first. Here the size is a constant
 // that it does not look into. The arithmetic is the same, modulo 2^64.
+//
+// An index into a small variable needs no multiply-add. An access lies inside
+// its variable, so the offset fits 32 bits, and the variable is a scalar base.
 //===----------------------------------------------------------------------===//
 
 #include "plugin/analysis/CostModel.h"
+#include "plugin/analysis/Gpu.h"
 #include "plugin/analysis/LinearSum.h"
+#include "plugin/analysis/MemoryAccess.h"
 #include "plugin/analysis/Processor.h"
 #include "plugin/utils/Switches.h"
 
@@ -58,6 +63,31 @@ scaledIndexOf(GetElementPtrInst &GEP) {
   return {{cast<CastInst>(Index), Size}};
 }
 
+/// Whether GEP indexes a variable below 2 GiB, and serves only to access it.
+/// An access of no bytes says nothing about its address.
+static bool staysInSmallVariable(GetElementPtrInst &GEP) {
+  Value *Base = GEP.getPointerOperand();
+  if (!is_contained({GlobalSpace, ConstantSpace}, spaceOf(Base)) ||
+      !isa<GlobalVariable>(Base->stripPointerCasts()))
+    return false;
+  std::optional<uint64_t> Bytes = exactObjectSize(Base, GEP.getDataLayout());
+  return Bytes && isUInt<31>(*Bytes) && all_of(GEP.uses(), [&](Use &U) {
+           AccessOperand Access =
+               accessOperandOf(*cast<Instruction>(U.getUser()));
+           return Access.Pointer == &U && !Access.Type->isEmptyTy();
+         });
+}
+
+/// Each access gets its own address, since the back end sees only one block.
+static void narrow(GetElementPtrInst &GEP, CastInst &Index, uint64_t Size) {
+  for (Use &U : make_early_inc_range(GEP.uses())) {
+    IRBuilder<> Builder(cast<Instruction>(U.getUser()));
+    Value *Offset = Builder.CreateShl(Index.getOperand(0), Log2_64(Size));
+    U.set(Builder.CreatePtrAdd(GEP.getPointerOperand(),
+                               Builder.CreateZExt(Offset, Index.getType())));
+  }
+}
+
 /// Whether a multiply-add for each address beats one shift and a sum for each.
 static bool pays(unsigned Addresses, uint64_t Size, const Processor &Gpu) {
   // Under gfx9's limit of one scalar operand, the base is often copied first.
@@ -102,11 +132,19 @@ bool fuseIndices(Function &F, FunctionAnalysisManager &FAM) {
   for (auto &[Scaled, Addresses] : AddressesByIndex) {
     auto [Index, Size] = Scaled;
     // What was widened outside a loop costs nothing in it.
-    if (!pays(Addresses.size(), Size, Gpu) ||
-        any_of(Addresses, [&](GetElementPtrInst *GEP) {
-          return timesRun(*GEP->getParent(), Loops) >
-                 timesRun(*Index->getParent(), Loops);
-        }))
+    auto RunsMoreOften = [&](const User *Later) {
+      return timesRun(*cast<Instruction>(Later)->getParent(), Loops) >
+             timesRun(*Index->getParent(), Loops);
+    };
+    erase_if(Addresses, [&](GetElementPtrInst *GEP) {
+      if (!staysInSmallVariable(*GEP) || any_of(GEP->users(), RunsMoreOften))
+        return false;
+      IndicesSwitch.reportDone(*GEP, "index into a variable stays in 32 bits");
+      narrow(*GEP, *Index, Size);
+      MaybeDead.emplace_back(GEP);
+      return true;
+    });
+    if (!pays(Addresses.size(), Size, Gpu) || any_of(Addresses, RunsMoreOften))
       continue;
     for (GetElementPtrInst *GEP : Addresses) {
       IndicesSwitch.reportDone(*GEP, "address takes one multiply-add");

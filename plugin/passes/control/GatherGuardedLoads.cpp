@@ -11,10 +11,12 @@
 //
 // A lane takes the copy only if it would have entered every block, so it does
 // just what it did before. The tests are computed early, which is harmless for
-// plain arithmetic; they are frozen, as the program might not have reached one.
+// arithmetic on integers; they are frozen, as the program might not have
+// reached one.
 //===----------------------------------------------------------------------===//
 
 #include "plugin/analysis/CostModel.h"
+#include "plugin/analysis/Folding.h"
 #include "plugin/analysis/Gpu.h"
 #include "plugin/analysis/Processor.h"
 #include "plugin/analysis/RegisterPressure.h"
@@ -91,7 +93,7 @@ bool Chain::isKnownEarly(Value *V, unsigned Depth) const {
   if (!I || !Blocks.contains(I->getParent()))
     return true;
   return Depth < MaxTestDepth && isa<ICmpInst, BinaryOperator, CastInst>(I) &&
-         !I->isIntDivRem() &&
+         !I->isIntDivRem() && !mayFuse(*I) &&
          all_of(
              I->operands(),
              [&](Value *Operand) { return isKnownEarly(Operand, Depth + 1); });

@@ -2,10 +2,12 @@
 //
 // The guard repeats the branches after the fork as selects, and is true
 // wherever it cannot tell. A select does not pass on the poison of a condition
-// that the program would not have tested.
+// that the program would not have tested. It repeats no arithmetic on floats,
+// which might round otherwise than in the branch.
 //===----------------------------------------------------------------------===//
 
 #include "plugin/passes/control/SinkGuard.h"
+#include "plugin/analysis/Folding.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -46,8 +48,7 @@ Value *SinkGuard::atFork(Value *V, unsigned Depth) {
     return V;
   if (Depth == MaxConditionDepth ||
       !isa<CmpInst, BinaryOperator, CastInst, SelectInst>(I) ||
-      I->isIntDivRem() || I->getOpcode() == Instruction::FDiv ||
-      I->getOpcode() == Instruction::FRem)
+      I->isIntDivRem() || mayFuse(*I))
     return nullptr;
   SmallVector<Value *, 3> Operands;
   for (Value *Operand : I->operands())
@@ -76,12 +77,24 @@ Value *SinkGuard::needAtEnd(BasicBlock &Block, unsigned Depth) {
   auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
   if (!Branch || Depth == MaxBranches)
     return True;
-  Value *IfTrue = needOnEdge(Block, *Branch->getSuccessor(0), Depth);
   if (Branch->isUnconditional())
-    return IfTrue;
-  Value *IfFalse = needOnEdge(Block, *Branch->getSuccessor(1), Depth);
+    return needOnEdge(Block, *Branch->getSuccessor(0), Depth);
+  auto NeedIf = [&](bool Holds) {
+    Path.emplace_back(Branch->getCondition(), Holds);
+    Value *Need = needOnEdge(Block, *Branch->getSuccessor(!Holds), Depth);
+    Path.pop_back();
+    return Need;
+  };
+  Value *IfTrue = NeedIf(true), *IfFalse = NeedIf(false);
   if (IfTrue == IfFalse)
     return IfTrue;
+  // As in `if (c) use(); ... if (!c) use();`, where no path skips both. To say
+  // true is always safe.
+  for (auto [Earlier, Held] : Path)
+    if (std::optional<bool> Holds = isImpliedCondition(
+            Earlier, Branch->getCondition(), Block.getDataLayout(), Held);
+        Holds && (*Holds ? IfTrue : IfFalse) == True)
+      return True;
   Value *Condition = atFork(Branch->getCondition(), 0);
   if (!Condition)
     return True;

@@ -46,6 +46,8 @@ private:
   const Moves &Planned;
   llvm::SmallVector<Site> Sites;
   llvm::SmallPtrSet<llvm::BasicBlock *, 16> LeadToSite;
+  /// The conditions on the way from the fork, and whether each held.
+  llvm::SmallVector<std::pair<llvm::Value *, bool>> Path;
   bool TooFar = false;
   /// Null during the dry run of canSkip.
   llvm::IRBuilderBase *Builder = nullptr;

@@ -12,6 +12,7 @@
 
 #include "plugin/analysis/Gpu.h"
 #include "plugin/analysis/MemoryAccess.h"
+#include "plugin/utils/AliasScopes.h"
 #include "plugin/utils/Attributes.h"
 
 #include "llvm/ADT/SCCIterator.h"
@@ -106,14 +107,6 @@ static Roots rootsOf(Instruction &I, ArrayRef<Member> Accepted) {
       Result.Unknown = true;
   }
   return Result;
-}
-
-static void addScopes(Instruction &I, unsigned Kind,
-                      ArrayRef<Metadata *> Scopes) {
-  if (!Scopes.empty())
-    I.setMetadata(Kind,
-                  MDNode::concatenate(I.getMetadata(Kind),
-                                      MDNode::get(I.getContext(), Scopes)));
 }
 
 static void scopeStretch(ArrayRef<Instruction *> Accesses,

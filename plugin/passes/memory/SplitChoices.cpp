@@ -25,6 +25,10 @@ namespace wavecc {
 extern const Switch AggregatesSwitch;
 } // namespace wavecc
 
+/// In IR instructions. LLVM sinks the arithmetic of a longer block past the new
+/// branches but not its loads, which then all hold registers at once.
+static constexpr int MaxBlockSize = 512;
+
 namespace {
 struct ChosenRead {
   Use *Source;
@@ -88,8 +92,14 @@ bool splitChoices(Function &F, FunctionAnalysisManager &) {
   SmallVector<SmallVector<ChosenRead, 4>> Groups;
   for (BasicBlock &Block : F) {
     bool IsOpen = false;
+    bool IsLong = Block.sizeWithoutDebug() > MaxBlockSize;
     for (Instruction &I : Block) {
-      if (std::optional<ChosenRead> Read = asChosenRead(I)) {
+      std::optional<ChosenRead> Read = asChosenRead(I);
+      if (Read && IsLong) {
+        AggregatesSwitch.reportMissed(
+            I, "choice of a local object stays, because a branch would cut a "
+               "long block in two");
+      } else if (Read) {
         if (!IsOpen || !isa<LoadInst>(I) ||
             !Read->Choice->isIdenticalTo(Groups.back().front().Choice))
           Groups.emplace_back();

@@ -124,5 +124,25 @@ exit:
   ret void
 }
 
+; Only a launch in which the quotient is zero could show that this does not wrap.
+; CHECK-LABEL: wavecc-bounds of @unbounded_term:
+; CHECK: %sum: [-2147483648, 2147483647]
+; CHECK-NOT: if {{.*}}
+define amdgpu_kernel void @unbounded_term(ptr addrspace(1) %p, i32 %n) #0 {
+  %loaded = load i32, ptr addrspace(1) %p
+  %blocks = lshr i32 %n, 5
+  %sum = add i32 %loaded, %blocks
+  ret void
+}
+
+; The second element lies at byte 8 of the argument, not at byte 4.
+; CHECK-LABEL: wavecc-bounds of @truncated_vector:
+; CHECK-NOT: {{.*}}arg0@4{{.*}}
+define amdgpu_kernel void @truncated_vector(<2 x i64> %wide) {
+  %narrow = trunc <2 x i64> %wide to <2 x i32>
+  %second = extractelement <2 x i32> %narrow, i64 1
+  ret void
+}
+
 attributes #0 = { "uniform-work-group-size"="true" }
 !0 = !{i32 256, i32 1, i32 1}

@@ -1,6 +1,6 @@
 // Constants that fold as the GPU computes them leave no shield behind.
 // RUN: %asm -nogpuinc -nogpulib -I %root/test/compare/Inputs -emit-llvm \
-// RUN:   --offload-arch=gfx942 -ffp-contract=off %s \
+// RUN:   --offload-arch=gfx942 -ffp-contract=off -fno-wavecc-coarsen %s \
 // RUN:   | FileCheck %s --implicit-check-not=llvm.expect \
 // RUN:     --implicit-check-not=arithmetic.fence --implicit-check-not=@llvm.amdgcn.softwqm \
 // RUN:     --implicit-check-not=wavecc.operands

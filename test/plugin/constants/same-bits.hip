@@ -128,6 +128,10 @@ CASE(knownInfinite, 0, return T + __float2int_rz(copysignf(1.F / N, X)))
 // CLONES: lateWholeProduct ran 0 original, 1 clone
 CASE(lateWholeProduct, -3, short Low = reinterpret_cast<short *>(All)[2 * T];
      return T + __float2uint_rz(float(Low) * N + 1))
+// CHECK: overflowingHalf: 0 7f800000 7f800000
+// CLONES: overflowingHalf ran 0 original, 1 clone
+CASE(overflowingHalf, 23, return float(_Float16((T & 255) << N)))
+CASE(overflowingProduct, 1 << 23, return float(_Float16(float(All[T] & 255) * N)))
 CASE(trailingZeros, 8, return __builtin_ctz(All[T] & N))
 // FLUSHED: maximumOfOne: 7fc00001 0 80000000
 CASE(maximumOfOne, 0, return fmaxf(X, __uint_as_float(All[T + 66 * N])))
@@ -192,7 +196,7 @@ int main() {
         roundedTableRun, timesMinusEightRun, shiftByIdRun, shiftByArgumentRun,
         thereAndBackRun, lateChoiceRun, knownNegativeRun, negativeArmRun,
         knownSignBitRun, knownInfiniteRun, lateWholeProductRun,
-        trailingZerosRun, maximumOfOneRun, flushedMinimumRun, toBfloatRun,
+        overflowingHalfRun, overflowingProductRun, trailingZerosRun, maximumOfOneRun, flushedMinimumRun, toBfloatRun,
         sineThroughChoiceRun, sineOfLocalFillRun, quotientOfFillRun,
         sineOfSmallFillRun, sineInVectorLoopRun, sineOfLiteralRun,
         knownToCompilerRun, negativeDataRun, wholeProductRun})

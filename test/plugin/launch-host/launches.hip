@@ -35,6 +35,8 @@
 
 #include "Fill.h"
 
+#include <hip/hip_ext.h>
+
 static int *Out;
 
 __global__ void plain(int *Out) { fill(Out); }
@@ -186,13 +188,20 @@ __global__ void callsSharing(int *Out) {
   fill(Out, fromFirstThread(int(threadIdx.x) + 3));
 }
 
-void withoutClones() {
-  // CHECK-NEXT: configured ran 1 original, 0 clone
-  OK(hipFuncSetAttribute(reinterpret_cast<const void *>(configured),
-                         hipFuncAttributeMaxDynamicSharedMemorySize, 1024));
+void attributes() {
+  // CHECK-NEXT: configured ran 0 original, 1 clone
+  const auto *Handle = reinterpret_cast<const void *>(configured);
+  OK(hipFuncSetAttribute(Handle, hipFuncAttributeMaxDynamicSharedMemorySize,
+                         1024));
+  hipFuncAttributes Answer;
+  OK(hipFuncGetAttributes(&Answer, Handle));
+  EQUAL(Answer.maxDynamicSharedSizeBytes, 1024);
+  EQUAL(Answer.maxThreadsPerBlock, 1024);
   configured<<<4, 64, 1024>>>(Out);
   FILLED(64, 0);
+}
 
+void withoutClones() {
   // CHECK-NEXT: callsSharing ran 1 original, 0 clone
   callsSharing<<<4, 64>>>(Out);
   FILLED(64, 3);
@@ -200,9 +209,8 @@ void withoutClones() {
 
 __global__ void pointedTo(int *Out) { fill(Out); }
 
-// Another file may take the address of a kernel that has clones.
 void throughPointers() {
-  // CHECK-NEXT: pointedTo ran 2 original, 1 clone
+  // CHECK-NEXT: pointedTo ran 1 original, 5 clone
   pointedTo<<<4, 64>>>(Out);
   FILLED(64, 0);
   void (*volatile Pointer)(int *) = nullptr;
@@ -213,6 +221,23 @@ void throughPointers() {
   OK(hipLaunchKernel(reinterpret_cast<void *>(Pointer), 4, 64, Arguments, 0,
                      nullptr));
   FILLED(64, 0);
+  OK(hipLaunchCooperativeKernel(reinterpret_cast<void *>(Pointer), 4, 64,
+                                Arguments, 0, nullptr));
+  FILLED(64, 0);
+  hipExtLaunchKernelGGL(Pointer, dim3(4), dim3(64), 0, nullptr, nullptr,
+                        nullptr, 0, Out);
+  FILLED(64, 0);
+  Pointer<<<8, 32>>>(Out);
+  FILLED(32, 0);
+
+  EQUAL(hipLaunchKernel(reinterpret_cast<void *>(Pointer), 4, 64, nullptr, 0,
+                        nullptr),
+        hipErrorInvalidValue);
+  EQUAL(hipLaunchKernel(nullptr, 4, 64, Arguments, 0, nullptr),
+        hipErrorInvalidDeviceFunction);
+  EQUAL(hipLaunchCooperativeKernel(reinterpret_cast<void *>(Pointer), 1 << 20,
+                                   64, Arguments, 0, nullptr),
+        hipErrorCooperativeLaunchTooLarge);
 }
 
 int main(int Words, char **) {
@@ -223,6 +248,7 @@ int main(int Words, char **) {
   arguments();
   errors();
   graphs();
+  attributes();
   withoutClones();
   throughPointers();
 }

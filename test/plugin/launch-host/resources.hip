@@ -34,6 +34,8 @@ KERNEL fewerWaves(int *) {}
 KERNEL __launch_bounds__(64) fewerWaves_clone(int *) { useRegisters(); }
 KERNEL lessScratch(int *Out) { useScratch(Out); }
 KERNEL __launch_bounds__(64) lessScratch_clone(int *) { useRegisters(); }
+KERNEL queried(int *Out) { useScratch(Out); }
+KERNEL __launch_bounds__(64) queried_clone(int *) { useRegisters(); }
 KERNEL __launch_bounds__(32) bounded(int *) {}
 KERNEL bounded_clone(int *) {}
 KERNEL oneTarget(int *) {}
@@ -42,7 +44,7 @@ KERNEL listedOnly(int *) {}
 
 __device__ char Clones[] = "same 64 0 0  moreLds 64 0 0  lessLds 64 0 0 "
                            "moreScratch 64 0 0  fewerWaves 64 0 0 "
-                           "lessScratch 64 0 0  bounded 64 0 0 "
+                           "lessScratch 64 0 0  queried 64 0 0  bounded 64 0 0 "
 #ifdef __gfx942__
                            "oneTarget 64 0 0 "
 #endif
@@ -64,6 +66,11 @@ int main() {
   fewerWaves<<<1, 64>>>(Out);
   // CHECK-NEXT: lessScratch ran 0 original, 1 clone
   lessScratch<<<1, 64>>>(Out);
+  int Blocks = 0;
+  OK(hipOccupancyMaxActiveBlocksPerMultiprocessor(&Blocks, queried, 64, 0));
+  // CHECK-NEXT: queried ran 1 original, 0 clone
+  // REMARK: remark: {{.*}} may ask for the kernel's occupancy, and the clone's may be lower
+  queried<<<1, 64>>>(Out);
   // REMARK: remark: {{.*}} 64 threads exceed the launch bound of 32
   bounded<<<1, 64>>>(Out);
   EQUAL(hipGetLastError(), hipErrorLaunchFailure);

@@ -65,8 +65,14 @@ int main() {
   check();
   byArgument<<<1, Threads>>>(Out, 1);
   check();
-  auto *Indirect = byBound;
-  Indirect<<<1, Threads>>>(Out, 1);
+  // No route but the runtime's own leads past the clones.
+  hipFunction_t Original;
+  int Waves = 1;
+  void *Arguments[] = {&Out, &Waves};
+  if (hipGetFuncBySymbol(&Original, reinterpret_cast<void *>(byBound)) ||
+      hipModuleLaunchKernel(Original, 1, 1, 1, Threads, 1, 1, 0, nullptr,
+                            Arguments, nullptr))
+    return 1;
   check();
   ownOperand<<<1, Threads>>>(Out);
   check();

@@ -1,16 +1,17 @@
 // The shapes that the frontend finds, and why some kernels get no clone.
-// RUN: %asm --offload-arch=gfx942 -std=c++20 %s -fno-caret-diagnostics \
+// DEFINE: %{asm} = %asm --offload-arch=gfx942 -std=c++20 -fno-wavecc-coarsen %s
+// RUN: %{asm} -fno-caret-diagnostics \
 // RUN:   -Rpass=wavecc-launch -Rpass-missed=wavecc-launch > %t.s 2> %t.remarks
 // RUN: sed -n 's/.*amdhsa_kernel \(.*\)\.wavecc\.\(.*\)\..*/\1 \2/p' %t.s \
 // RUN:   | llvm-cxxfilt --no-params | env LC_ALL=C sort \
 // RUN:   | FileCheck %s --match-full-lines --implicit-check-not={{.}}
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
 
-// RUN: env WAVECC_CACHE_SIZE=0 %asm --offload-arch=gfx942 -std=c++20 %s \
+// RUN: env WAVECC_CACHE_SIZE=0 %{asm} \
 // RUN:   -fno-caret-diagnostics -Rpass=wavecc-launch -Rpass-missed=wavecc-launch \
 // RUN:   | diff - %t.s
 
-// RUN: %asm --offload-arch=gfx942 -std=c++20 %s -O1 | not grep -F .wavecc.
+// RUN: %{asm} -O1 | not grep -F .wavecc.
 
 #include <hip/hip_runtime.h>
 
@@ -148,16 +149,18 @@ void launch() {
 }
 } // namespace e
 
+// CHECK: f::elsewhere any
 // CHECK: f::many 32x1x1
 // CHECK: f::many 64x1x1
 // CHECK: f::many Nx1x1
+// CHECK: f::queried 64x1x1
 // CHECK: f::tuned 128x1x1
 namespace f {
 // REMARK-DAG: :[[@LINE+1]]:{{.*}} blocks of 256x1x1 share a clone with others, because a kernel has at most 3
 KERNEL(many)
-// REMARK-DAG: :[[@LINE+1]]:{{.*}} no clone, because this file does not launch it
 KERNEL(elsewhere)
-// REMARK-DAG: :[[@LINE+1]]:{{.*}} no clone, because its address is taken
+// REMARK-DAG: :[[@LINE+1]]:{{.*}} no clone, because nothing can launch it
+[[maybe_unused]] static KERNEL(unused)
 KERNEL(queried)
 // REMARK-DAG: :[[@LINE+1]]:{{.*}} no clone for blocks of 512x1x1, which the kernel's attributes forbid
 __global__ __launch_bounds__(256) void bounded(int *Out) BODY
@@ -185,3 +188,109 @@ void launch(hipFuncAttributes *Attributes) {
   off<<<1, 64>>>(Out);
 }
 } // namespace f
+
+// Each kernel gets the shape of its own route, and of no other.
+// CHECK: g::byFunction 160x1x1
+// CHECK: g::byGetter 96x1x1
+// CHECK: g::byGraph 224x1x1
+// CHECK: g::byPair 32x2x1
+// CHECK: g::byParameter 352x1x1
+// CHECK: g::escapes 64x1x1
+// CHECK: g::escapes any
+// CHECK: g::first 64x1x1
+// CHECK: g::inTable 192x1x1
+// CHECK: g::nested 288x1x1
+// CHECK: g::second 16x16x1
+// CHECK: g::withConstant 64x1x1_args
+namespace g {
+KERNEL(byFunction)
+KERNEL(byGetter)
+KERNEL(byGraph)
+KERNEL(byPair)
+KERNEL(byParameter)
+KERNEL(escapes)
+KERNEL(first)
+KERNEL(inTable)
+KERNEL(nested)
+KERNEL(second)
+DIVIDER(withConstant)
+struct Shape {
+  dim3 Grid, Block;
+  Shape(const dim3 &Grid, const dim3 &Block) : Grid(Grid), Block(Block) {}
+};
+template <typename K, typename... Args>
+void start(K Kernel, const Shape &Given, Args &&...Arguments) {
+  Kernel<<<Given.Grid, Given.Block>>>(std::forward<Args>(Arguments)...);
+}
+template <auto Kernel> void startFixed() { Kernel<<<1, 352>>>(Out); }
+void outer(void (*Kernel)(int *), int Threads) {
+  start(Kernel, {1, dim3(Threads)}, Out);
+}
+std::pair<dim3, dim3> shapeFor(int Rows) { return {dim3(1), dim3(32, Rows)}; }
+auto getter() { return byGetter; }
+void keep(void (*)(int *));
+void launch(hipGraph_t Graph) {
+  const Shape Square = Shape(1, dim3(16, 16));
+  start(first, {1, 64}, Out);
+  start(second, Square, Out);
+  start(withConstant, {1, 64}, Out, 7);
+  start(byPair, {1, shapeFor(2).second}, Out);
+  (void)shapeFor(4);
+  outer(nested, 288);
+  startFixed<byParameter>();
+  getter()<<<1, 96>>>(Out);
+  void (*const Table[])(int *) = {inTable, nullptr};
+  Table[unknown()]<<<1, 192>>>(Out);
+  void *Arguments[] = {&Out};
+  (void)hipLaunchKernel((const void *)byFunction, 1, 160, Arguments, 0, 0);
+  escapes<<<1, 64>>>(Out);
+  keep(escapes);
+  hipKernelNodeParams Work = {};
+  Work.func = (void *)byGraph;
+  Work.blockDim = dim3(224);
+  hipGraphNode_t Node;
+  (void)hipGraphAddKernelNode(&Node, Graph, nullptr, 0, &Work);
+}
+} // namespace g
+
+// The bound says what the host works out at run time.
+// CHECK: h::inRows<4> 64x4x1
+// CHECK: h::oneRow 128x1x1
+// CHECK: h::unrelated NxNx1
+// With several targets, they get one general clone.
+// RUN: %{asm} -emit-llvm -Xclang -mllvm -Xclang -wavecc-one-target=false \
+// RUN:   | grep 'inRows.*wavecc.NxNx1'
+// RUN: wavecc -### -c %s --offload-arch=gfx942,gfx1100 2>&1 | not grep one-target
+namespace h {
+template <int Waves> __global__ __launch_bounds__(Waves * 64) void inRows(int *Out) BODY
+__global__ __launch_bounds__(64 * 2) void oneRow(int *Out) BODY
+__global__ __launch_bounds__(16 * 16) void unrelated(int *Out) BODY
+void launch() {
+  inRows<4><<<1, dim3(unknown(), unknown() ? 2 : 4)>>>(Out);
+  oneRow<<<1, unknown()>>>(Out);
+  unrelated<<<1, dim3(unknown(), unknown())>>>(Out);
+}
+} // namespace h
+
+// Neither a function's address nor a long chain of members derails the search.
+// CHECK: i::chained Nx1x1
+// CHECK: i::fromElsewhere Nx1x1
+namespace i {
+KERNEL(chained)
+KERNEL(fromElsewhere)
+struct Config {
+  int Block;
+  Config again() const;
+};
+Config defaults();
+Config (*Provider)() = &defaults;
+auto Method = &Config::again;
+#define FOUR(X) ((X + X) + (X + X))
+#define FROM(Earlier) {FOUR(FOUR(Earlier.Block))}
+void launch() {
+  fromElsewhere<<<1, defaults().Block>>>(Out);
+  fromElsewhere<<<1, defaults().again().Block>>>(Out);
+  Config A{unknown()}, B FROM(A), C FROM(B), D FROM(C), E FROM(D), F FROM(E), G FROM(F);
+  chained<<<1, G.Block>>>(Out);
+}
+} // namespace i

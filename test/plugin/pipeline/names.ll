@@ -8,10 +8,14 @@
 ; CHECK: wavecc-prepare markFunctions lowerSharedInitialisers
 ; CHECK: wavecc-idioms replaceIdioms decideAllCopies
 ; CHECK: wavecc-restrict findRestrictMembers scopeRestrictMembers
-; CHECK: wavecc-launch cloneKernels limitIds foldBlockShape lowerShields finishClones shareWaveValues foldFullWaves
+; CHECK: wavecc-launch cloneKernels limitIds foldBlockShape lowerShields unclampCounters finishClones shareWaveValues foldFullWaves
 ; CHECK: wavecc-aggregates forwardArguments splitChoices promoteAggregates
 ; CHECK: wavecc-address-spaces cloneHelpers resolveSpaces reportFlatAccesses
+; CHECK: wavecc-no-overlap separateBuffers
+; CHECK: wavecc-coarsen coarsenClones
 ; CHECK: wavecc-guarded-loads gatherGuardedLoads
+; CHECK: wavecc-lds-layout layOutLds layOutRemainingLds
+; CHECK: wavecc-block-order orderBlocks
 ; CHECK: wavecc-unroll unrollLoops
 ; CHECK: wavecc-atomics combineAtomics
 ; CHECK: wavecc-shuffles replaceShuffles
@@ -21,6 +25,11 @@
 ; CHECK: wavecc-scalar-bases markGlobalIds useScalarBases
 ; CHECK: wavecc-sink sinkToUses
 ; CHECK: wavecc-indices fuseIndices
+; CHECK: wavecc-powers replaceSquares
+; CHECK: wavecc-halves roundBfloats flattenHalfExtrema
+; CHECK: wavecc-float-division divideFloats
+; CHECK: wavecc-bytes packByteLanes indexPackedVectors formDotProducts
+; CHECK: wavecc-wide-integers chainCarries splitRotations
 ; CHECK: wavecc-repair-required-sizes repairRequiredSizes
 ; CHECK: wavecc-repair-wave-sums repairWaveSums
 ; CHECK: wavecc-repair-shared-initialisers lowerSharedInitialisers

@@ -176,3 +176,50 @@ use:
 exit:
   ret void
 }
+
+; One of the two uses is always reached, so a guard would only cost.
+; CHECK-LABEL: @opposite_branches(
+; CHECK-NOT: sink.
+; CHECK: ret void
+define void @opposite_branches(ptr addrspace(1) %p, float %x, i32 %c) {
+  %d = fdiv float 1.0, %x
+  %e = fdiv float %d, %x
+  %other = icmp ne i32 %c, 0
+  br i1 %other, label %first, label %next
+first:
+  store float %e, ptr addrspace(1) %p
+  br label %next
+next:
+  %zero = icmp eq i32 %c, 0
+  br i1 %zero, label %second, label %exit
+second:
+  store volatile float %e, ptr addrspace(1) %p
+  br label %exit
+exit:
+  ret void
+}
+
+; A copy of the difference beside the product would fuse with it, and could
+; disagree with the branch.
+; CHECK-LABEL: @condition_may_fuse(
+; CHECK-NOT: {{sink.guarded|fsub}}
+; CHECK: next:
+define void @condition_may_fuse(ptr addrspace(1) %p, float %x, float %limit, i1 %one) {
+  %product = fmul contract float %x, %x
+  store volatile float %product, ptr addrspace(1) %p
+  %d = fdiv float 1.0, %x
+  %e = fdiv float %d, %x
+  br i1 %one, label %first, label %next
+first:
+  store float %e, ptr addrspace(1) %p
+  br label %exit
+next:
+  %excess = fsub contract float %product, %limit
+  %above = fcmp oge float %excess, 0.0
+  br i1 %above, label %second, label %exit
+second:
+  store volatile float %e, ptr addrspace(1) %p
+  br label %exit
+exit:
+  ret void
+}

@@ -44,6 +44,7 @@ struct Publish : PassInfoMixin<Publish> {
     for (CloneRecord Record; Text >> Record.Kernel >> Record.Threads;) {
       Record.Clone = Record.Kernel + ".wavecc.test";
       Record.Condition = readGuard(Text);
+      Record.ArgumentCount = M.getFunction(Record.Kernel)->arg_size();
       if (Function *Clone = M.getFunction(Record.Kernel + "_clone"))
         Clone->setName(Record.Clone);
       Clones.push_back(Record);
