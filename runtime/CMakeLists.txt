@@ -10,9 +10,10 @@ wavecc_precompile_headers(wavecc-host SUPPORT)
 target_link_libraries(wavecc-host PUBLIC wavecc-machine wavecc-support LLVMObject)
 target_link_options(wavecc-host INTERFACE LINKER:--gc-sections,--as-needed)
 
-file(GLOB sources CONFIGURE_DEPENDS device/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS device/*.cpp process/*.cpp)
 add_library(wavecc-device STATIC ${sources})
 target_precompile_headers(wavecc-device REUSE_FROM wavecc-host)
 target_link_libraries(wavecc-device PUBLIC wavecc-host)
 
 add_subdirectory(hip)
+add_subdirectory(opencl)

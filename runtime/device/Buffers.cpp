@@ -14,7 +14,7 @@ Buffer BufferTable::add(Buffer New) {
   New.Ordinal = ++LastOrdinal;
   if (New.isHostVisible())
     ++HostVisibleCount;
-  else
+  else if (!New.IsMapping)
     UsedBytes[New.Owner] += New.Size;
   Live[New.Base] = {New};
   return New;
@@ -54,13 +54,47 @@ std::optional<Buffer> BufferTable::registerHost(const Device &Owner, void *Base,
       {static_cast<uint8_t *>(Base), Size, MemoryKind::Registered, &Owner});
 }
 
+std::optional<Buffer> BufferTable::map(const Device &Owner, void *Base,
+                                       size_t Size, const SharedPages &Pages) {
+  std::lock_guard Guard(Lock);
+  if (!Memory.addMapping(Base, Size))
+    return std::nullopt;
+  auto *Start = static_cast<uint8_t *>(Base);
+  uint64_t Before = reinterpret_cast<uint64_t>(Base) % PageBytes;
+  if (!Pages.mapAt(Start - Before, Before + Size)) {
+    Memory.release(Base);
+    return std::nullopt;
+  }
+  return add({.Base = Start, .Size = Size, .Owner = &Owner, .IsMapping = true});
+}
+
+std::optional<SharedLocation> BufferTable::share(const void *Base) {
+  std::lock_guard Guard(Lock);
+  auto Found = Live.find(Base);
+  if (Found == Live.end() || Found->second.IsMapping ||
+      Found->second.Kind == MemoryKind::Registered)
+    return std::nullopt;
+  Entry &Own = Found->second;
+  if (Own.Shared)
+    return Own.Shared;
+  Own.Shared = shareInPlace(Own.Base, Own.Size);
+  if (!Own.Shared)
+    return std::nullopt;
+  Memory.markExported(Base);
+  // Neither would notice what another process writes.
+  Own.Traced = nullptr;
+  if (Shadows)
+    Shadows->remove(Base);
+  return Own.Shared;
+}
+
 void BufferTable::release(const void *Base) {
   std::lock_guard Guard(Lock);
   auto Found = Live.find(Base);
   assert(Found != Live.end() && "no buffer starts here");
   if (const Buffer &Gone = Found->second; Gone.isHostVisible())
     --HostVisibleCount;
-  else
+  else if (!Gone.IsMapping)
     UsedBytes[Gone.Owner] -= Gone.Size;
   Live.erase(Found);
   if (Shadows)
@@ -96,21 +130,38 @@ BufferTable::snapshotOf(const Buffer &Wanted) {
   if (Found == Live.end() || Found->second.Ordinal != Wanted.Ordinal)
     return nullptr;
   std::shared_ptr<record::Snapshot> &Traced = Found->second.Traced;
+  bool IsPrivate = Wanted.Kind != MemoryKind::Registered && !Wanted.IsMapping &&
+                   !Found->second.Shared;
   if (!Traced)
     Traced = std::make_shared<record::Snapshot>(
         llvm::ArrayRef(Wanted.Base, Wanted.Size),
-        /*IsOwnedBySimulator=*/Wanted.Kind != MemoryKind::Registered);
+        /*IsOwnedBySimulator=*/IsPrivate);
   return Traced;
 }
 
 bool BufferTable::isAmongBuffers(const void *Pointer) {
   std::lock_guard Guard(Lock);
-  return Pointer >= Lowest && Pointer <= Highest;
+  return (Pointer >= Lowest && Pointer <= Highest) ||
+         Memory.reservationAt(Pointer);
 }
 
 uint64_t BufferTable::usedBytes(const Device &Owner) {
   std::lock_guard Guard(Lock);
   return UsedBytes.lookup(&Owner);
+}
+
+bool BufferTable::charge(const Device &Owner, uint64_t Bytes) {
+  std::lock_guard Guard(Lock);
+  uint64_t &Used = UsedBytes[&Owner];
+  if (Bytes > DeviceMemoryBytes - Used)
+    return false;
+  Used += Bytes;
+  return true;
+}
+
+void BufferTable::refund(const Device &Owner, uint64_t Bytes) {
+  std::lock_guard Guard(Lock);
+  UsedBytes[&Owner] -= Bytes;
 }
 
 } // namespace wavecc::device

@@ -3,6 +3,7 @@
 #ifndef WAVECC_RUNTIME_DEVICE_BUFFERS_H
 #define WAVECC_RUNTIME_DEVICE_BUFFERS_H
 
+#include "runtime/device/SharedPages.h"
 #include "runtime/machine/DeviceMemory.h"
 #include "runtime/machine/ShadowMemory.h"
 
@@ -33,6 +34,8 @@ struct Buffer {
   const Device *Owner = nullptr;
   /// Counts the program's allocations from 1.
   uint64_t Ordinal = 0;
+  /// Its pages are a SharedPages', and do not count as the device's.
+  bool IsMapping = false;
 
   bool isHostVisible() const { return Kind != sim::MemoryKind::Device; }
 };
@@ -54,7 +57,14 @@ public:
   /// is in an allocation already.
   std::optional<Buffer> registerHost(const Device &Owner, void *Base,
                                      size_t Size);
-  /// Frees or unregisters, at once. A buffer must start at \p Base.
+  /// Makes a buffer of part of a reservation, with the first of \p Pages around
+  /// it. Returns nothing if the range is not reserved, or is in use.
+  std::optional<Buffer> map(const Device &Owner, void *Base, size_t Size,
+                            const SharedPages &Pages);
+  /// Lets other processes open the device buffer at \p Base, which must be
+  /// idle.
+  std::optional<SharedLocation> share(const void *Base);
+  /// Frees, unregisters or unmaps, at once. A buffer must start at \p Base.
   void release(const void *Base);
 
   /// The buffer that \p Pointer points into.
@@ -69,6 +79,9 @@ public:
   bool isAmongBuffers(const void *Pointer);
   /// How much of its DeviceMemoryBytes \p Owner has in use.
   uint64_t usedBytes(const Device &Owner);
+  /// Counts memory that is in no buffer as in use. Fails if there is no room.
+  bool charge(const Device &Owner, uint64_t Bytes);
+  void refund(const Device &Owner, uint64_t Bytes);
   /// Whether the host and a kernel could be talking through memory.
   bool anyHostVisible() const { return HostVisibleCount; }
 
@@ -76,6 +89,7 @@ private:
   struct Entry : Buffer {
     /// Null until a traced launch needs it.
     std::shared_ptr<record::Snapshot> Traced;
+    std::optional<SharedLocation> Shared;
   };
 
   Buffer add(Buffer New);

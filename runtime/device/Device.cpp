@@ -7,9 +7,9 @@
 
 namespace wavecc::device {
 
-Device::Device(Platform &Parent)
+Device::Device(Platform &Parent, unsigned Ordinal)
     : Hostcalls(Parent.Memory, DeviceMemoryBytes), Parent(Parent),
-      DefaultQueue(*this, QueueKind::Default) {}
+      Ordinal(Ordinal), DefaultQueue(*this, QueueKind::Default) {}
 
 void Device::setTarget(const GpuInfo &Gpu) {
   assert(!Target && "a device keeps its target");
@@ -34,6 +34,7 @@ Queue Device::createQueue(QueueKind Kind) {
 llvm::Error Device::finish() {
   StreamCheck *Streams = Parent.Streams.get();
   CommandList Awaited = Streams ? Streams->workOf(*this) : CommandList();
+  Parent.Pending.settle(Parent.Pending.workOf(*this));
   Parent.Tasks.wait(Parent.Tasks.workOf(*this));
   if (Streams)
     Streams->noteEnded(Awaited);
@@ -60,6 +61,7 @@ llvm::Expected<loader::ModuleRef> Device::loadModule(std::string Elf) {
           loader::Module::load(std::move(Elf), target(), Parent.Memory)
               .moveInto(Code))
     return Cause;
+  Parent.Memory.setAccess(Code->image().data(), {.Owner = Ordinal});
   if (Parent.Tracer)
     Parent.Tracer->noteLoaded(Code);
   if (llvm::Error Cause = runKernelsOfKind(*Code, "init"))

@@ -21,9 +21,11 @@ class Platform;
 class Device {
 public:
   /// For Platform::addDevice.
-  explicit Device(Platform &Parent);
+  Device(Platform &Parent, unsigned Ordinal);
 
   Platform &platform() const { return Parent; }
+  /// Counts the platform's devices from 0.
+  unsigned ordinal() const { return Ordinal; }
 
   /// Called once, before the first module is loaded. Buffers and queues need no
   /// target, so an API can wait to see what code the program brings.
@@ -63,6 +65,7 @@ private:
                                llvm::StringRef Kind);
 
   Platform &Parent;
+  const unsigned Ordinal;
   const GpuInfo *Target = nullptr;
   const Queue DefaultQueue;
   std::once_flag FaultKept;

@@ -56,11 +56,18 @@ private:
     GridSync = static_cast<GridSyncInfo *>(
         Memory.allocate(sizeof(GridSyncInfo), sim::MemoryKind::Runtime));
     uint64_t Blocks = Work.Shape.blockCount();
-    if (GridSync)
-      *GridSync = {.SharedBarrier = &GridSync->OwnSharedBarrier,
-                   .GridCount = 1,
-                   .AllThreads = Blocks * Work.Shape.blockThreads(),
-                   .Blocks = uint32_t(Blocks)};
+    if (!GridSync)
+      return nullptr;
+    const GridPlace &Place = Work.Place;
+    bool IsAlone = !Place.Barrier;
+    *GridSync = {.SharedBarrier = IsAlone ? &GridSync->OwnSharedBarrier
+                                          : Place.Barrier.get(),
+                 .GridIndex = Place.Index,
+                 .GridCount = Place.Count,
+                 .EarlierThreads = Place.EarlierThreads,
+                 .AllThreads = IsAlone ? Blocks * Work.Shape.blockThreads()
+                                       : Place.AllThreads,
+                 .Blocks = uint32_t(Blocks)};
     return GridSync;
   }
 
@@ -154,12 +161,15 @@ runAndPredict(Device &Gpu, const loader::Kernel &Kernel,
 /// ROCm checks a launch with the block that the program gave, and then puts a
 /// required size in its place. The grid keeps its number of work-items.
 loader::LaunchShape dispatchedShape(const Launch &Work) {
-  const auto &Required = Work.Code->RequiredWorkgroupSize;
-  return {Work.Shape.Grid, Required[0] ? Required : Work.Shape.Block};
+  loader::LaunchShape Shape = Work.Shape;
+  if (const auto &Required = Work.Code->RequiredWorkgroupSize; Required[0])
+    Shape.Block = Required;
+  return Shape;
 }
 
 llvm::Error dispatch(Device &Gpu, const Launch &Work, StallHandler OnStall,
-                     sim::TouchedMemory *Touched) {
+                     sim::TouchedMemory *Touched,
+                     llvm::function_ref<void()> OnHostMemory) {
   Platform &Parent = Gpu.platform();
   llvm::Expected<sim::MachineOptions> Options = machineOptions(Parent);
   if (!Options)
@@ -183,6 +193,7 @@ llvm::Error dispatch(Device &Gpu, const Launch &Work, StallHandler OnStall,
   Dispatch.Arguments = Arguments;
   Dispatch.Grid = Shape.Grid;
   Dispatch.Block = Shape.Block;
+  Dispatch.Dimensions = Shape.Dimensions;
   Dispatch.DynamicLdsBytes = DynamicLdsBytes;
   Dispatch.WavesPerSimd =
       std::max(1U, occupancy(Kernel, Gpu.target().Name, Shape.blockThreads(),
@@ -190,6 +201,7 @@ llvm::Error dispatch(Device &Gpu, const Launch &Work, StallHandler OnStall,
   Dispatch.Cooperative = Work.Cooperative;
   Dispatch.OnInterrupt = OnInterrupt;
   Dispatch.OnStall = OnStall;
+  Dispatch.By = {Gpu.ordinal(), OnHostMemory};
   Dispatch.Touched = Touched;
   if (size_t StackBytes = Gpu.StackBytes)
     Dispatch.DynamicStackBytes = StackBytes;
@@ -206,6 +218,12 @@ llvm::Error dispatch(Device &Gpu, const Launch &Work, StallHandler OnStall,
 
 } // namespace
 
+std::shared_ptr<void> makeGridBarrier(sim::DeviceMemory &Memory) {
+  return {Memory.allocate(sizeof(GridSyncInfo::OwnSharedBarrier),
+                          sim::MemoryKind::Runtime),
+          [&Memory](void *Barrier) { Memory.release(Barrier); }};
+}
+
 uint64_t Launch::ldsBytes() const {
   uint64_t Fixed = Code->LdsBytes;
   if (loader::hasLocalArguments(*Code)) {
@@ -216,14 +234,17 @@ uint64_t Launch::ldsBytes() const {
 }
 
 llvm::Error execute(Device &Gpu, const Launch &Work, StallHandler OnStall,
-                    sim::TouchedMemory *Touched) {
+                    sim::TouchedMemory *Touched,
+                    llvm::function_ref<void()> OnHostMemory) {
   assert(&Work.Code->Parent->target() == &Gpu.target() &&
          "the kernel was loaded for another GPU");
   assert(Work.Arguments.size() == Work.Code->KernargBytes &&
          "the arguments were packed for another kernel");
   assert(!llvm::is_contained(Work.Shape.Grid, 0U) &&
          !llvm::is_contained(Work.Shape.Block, 0U) && "the launch is empty");
-  auto Run = [&] { return dispatch(Gpu, Work, OnStall, Touched); };
+  auto Run = [&] {
+    return dispatch(Gpu, Work, OnStall, Touched, OnHostMemory);
+  };
   if (LaunchTracer *Tracer = Gpu.platform().Tracer.get())
     return Tracer->trace(Work, Run);
   return Run();

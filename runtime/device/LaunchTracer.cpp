@@ -75,6 +75,21 @@ std::vector<TracedWord> addressLikeWords(llvm::ArrayRef<uint8_t> Bytes) {
   return Words;
 }
 
+/// The launch as the program made it, before a clone shrank its grid.
+Launch withoutCoarsening(Launch Work) {
+  auto Visible = llvm::make_filter_range(
+      llvm::reverse(Work.Code->Arguments),
+      [](const KernelArgument &Each) { return !Each.isHidden(); });
+  if (!isCoarsened(Work.Code->Name) || Visible.empty() ||
+      Visible.begin()->Size != sizeof(uint32_t))
+    return Work;
+  uint8_t *Blocks = &Work.Arguments[Visible.begin()->Offset];
+  Work.Shape.Grid[0] =
+      llvm::support::endian::read32le(Blocks) * Work.Shape.Block[0];
+  llvm::support::endian::write32le(Blocks, 0);
+  return Work;
+}
+
 } // namespace
 
 /// Nothing if another thread has just released \p Live.
@@ -186,9 +201,15 @@ void LaunchTracer::noteFound(const sim::Allocation &Block) {
     if (!Current->Found.insert(Block.Serial).second)
       continue;
     if (Block.Kind != sim::MemoryKind::Image) {
-      if (auto Live = Buffers.find(reinterpret_cast<const void *>(Block.Base)))
+      // Mappings that adjoin are found together.
+      for (uint64_t At = Block.Base; At < Block.end();) {
+        auto Live = Buffers.find(reinterpret_cast<const void *>(At));
+        if (!Live)
+          break;
         if (std::optional<WatchedBuffer> Found = watchBuffer(*Live))
           touch(*Current, std::move(*Found));
+        At += Live->Size;
+      }
       continue;
     }
     noteNewModules(*Current);
@@ -263,14 +284,15 @@ void LaunchTracer::dumpAll() {
                               "wavecc-run: cannot dump a buffer: ");
 }
 
-llvm::Error LaunchTracer::trace(const Launch &Work,
+llvm::Error LaunchTracer::trace(const Launch &Issued,
                                 llvm::function_ref<llvm::Error()> Run) {
-  RunningLaunch Current = {{++Launches, Work.Code->originalName().str(),
-                            Work.Shape.blocks(), Work.Shape.Block}};
-  const bool Dumps = Current.Record.Number == Settings.DumpLaunch;
+  const uint64_t Number = ++Launches;
+  const bool Dumps = Number == Settings.DumpLaunch;
   if (Settings.Trace.empty() && !Dumps)
     return Run();
-
+  const Launch Work = withoutCoarsening(Issued);
+  RunningLaunch Current = {{Number, Work.Code->originalName().str(),
+                            Work.Shape.blocks(), Work.Shape.Block}};
   begin(Current);
   if (llvm::Error Cause = Run()) {
     std::lock_guard Guard(Lock);

@@ -27,7 +27,8 @@ public:
 
   /// Calls \p Run, and records what it did to the program's buffers, in the
   /// trace or as a dump. A launch that fails leaves no record.
-  llvm::Error trace(const Launch &Work, llvm::function_ref<llvm::Error()> Run);
+  llvm::Error trace(const Launch &Issued,
+                    llvm::function_ref<llvm::Error()> Run);
 
   void noteLoaded(const loader::ModuleRef &Code);
   /// \p Block has been looked up, perhaps by a running launch.

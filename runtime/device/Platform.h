@@ -37,7 +37,10 @@ public:
   ~Platform();
 
   /// Not to be called from two threads at once.
-  Device &addDevice() { return Devices.emplace_back(*this); }
+  Device &addDevice() { return Devices.emplace_back(*this, Devices.size()); }
+
+  /// Whether results must not depend on how long anything takes.
+  bool mustBeRepeatable() const { return Settings.Threads == 1 || Tracer; }
 
   /// A trace with addresses lists the buffers that a launch looks up. For one,
   /// the platform's owner has Memory.observeFinds call this.
@@ -67,6 +70,7 @@ public:
   record::TraceFile Trace{Settings.Trace};
   /// Null unless the settings ask for a trace or a dump.
   const std::unique_ptr<LaunchTracer> Tracer;
+  PendingWork Pending{mustBeRepeatable()};
   Scheduler Tasks;
 
 private:

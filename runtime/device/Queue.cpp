@@ -22,13 +22,14 @@ std::optional<milliseconds> launchTimeout(const Platform &Parent) {
       Parent.Buffers.anyHostVisible() || Parent.Tasks.hasSeveralQueues();
   if (!MayWaitForOthers)
     return std::nullopt;
-  bool MustBeRepeatable = Parent.Settings.Threads == 1 || Parent.Tracer;
-  return MustBeRepeatable ? NoTimeout : KernelTimeout;
+  return Parent.mustBeRepeatable() ? NoTimeout : KernelTimeout;
 }
 
 } // namespace
 
 void Event::noteReached() const {
+  if (Owner)
+    Owner->platform().Pending.settle(Follows);
   if (Tracked)
     Owner->platform().Streams->noteEnded({Tracked});
 }
@@ -38,6 +39,15 @@ bool Event::isReached() const {
     return false;
   noteReached();
   return true;
+}
+
+bool Event::poll() const {
+  return !Owner || (Owner->platform().Pending.poll(Follows) && isReached());
+}
+
+bool Event::isSettled() const {
+  return !Owner || (Owner->platform().Pending.isSettled(Follows) &&
+                    Owner->platform().Tasks.isReached(Place));
 }
 
 llvm::Error Event::wait() const {
@@ -54,13 +64,31 @@ Event::Clock::time_point Event::time() const {
 }
 
 Queue::Queue(Device &Owner, QueueKind Kind)
-    : Owner(&Owner), Tasks(scheduler().createQueue(Owner, Kind)) {
+    : Owner(&Owner), Tasks(scheduler().createQueue(Owner, Kind)),
+      Timeline(PendingWork::addQueue(Owner, Kind)) {
   if (Owner.platform().Streams)
     Tracked = check().addQueue(Owner, Kind);
 }
 
 Scheduler &Queue::scheduler() const { return Owner->platform().Tasks; }
 StreamCheck &Queue::check() const { return *Owner->platform().Streams; }
+PendingWork &Queue::pending() const { return Owner->platform().Pending; }
+
+/// For the next command to call before it does what the host could notice. The
+/// host may conclude from that that all earlier work has ended.
+std::function<void()> Queue::signalToHost() const {
+  return [&Pending = pending(), Earlier = pending().ahead(*Timeline)] {
+    Pending.settle(Earlier);
+  };
+}
+
+/// The same, for one that writes to the buffer at \p Written and no other.
+std::function<void()> Queue::signalThrough(const void *Written) const {
+  std::optional<Buffer> Found = Owner->platform().Buffers.find(Written);
+  if (Found && Found->isHostVisible())
+    return signalToHost();
+  return [] {};
+}
 
 CommandRef Queue::track(CommandKind Kind) const {
   if (!Tracked)
@@ -94,18 +122,23 @@ void Queue::submit(const CommandRef &Command, Function Run,
   auto Guarded = [Gpu = Owner, Run = std::move(Run)](StallHandler OnStall) {
     Gpu->runUnlessFaulted([&] { return Run(*Gpu, OnStall); });
   };
+  pending().addCommand(Timeline);
   submitTask(Command, {.Run = std::move(Guarded), .SubmitTimeout = Timeout});
+  pending().noteSubmitted();
 }
 
 void Queue::launch(Launch Work) const {
   CommandRef Command = track(CommandKind::Launch);
-  if (Command)
+  if (Command) {
     Command->Kernel = Work.Code;
+    Command->GridBarrier = Work.Place.Barrier;
+  }
   submit(
       Command,
-      [Work = std::move(Work), Touched = Command ? &Command->Touched : nullptr](
-          Device &Gpu, StallHandler OnStall) {
-        return execute(Gpu, Work, OnStall, Touched);
+      [Work = std::move(Work), Touched = Command ? &Command->Touched : nullptr,
+       Signal = signalToHost()](Device &Gpu, StallHandler OnStall) {
+        return execute(Work.RunsOn ? *Work.RunsOn : Gpu, Work, OnStall, Touched,
+                       Signal);
       },
       launchTimeout(Owner->platform()));
 }
@@ -114,7 +147,9 @@ void Queue::copy(const Copy &Work) const {
   CommandRef Command = track(CommandKind::Copy);
   if (Command)
     Command->Touched = touchedBy(Owner->platform(), Work);
-  submit(Command, [Work](Device &Gpu, StallHandler) {
+  submit(Command, [Work, Signal = signalThrough(Work.To.Base)](Device &Gpu,
+                                                               StallHandler) {
+    Signal();
     return execute(Gpu.platform(), Work);
   });
 }
@@ -123,9 +158,11 @@ void Queue::fill(const Fill &Work) const {
   CommandRef Command = track(CommandKind::Fill);
   if (Command)
     Command->Touched = touchedBy(Work);
-  submit(Command, [Work](Device &Gpu, StallHandler) {
-    return execute(Gpu.platform(), Work);
-  });
+  submit(Command,
+         [Work, Signal = signalThrough(Work.To)](Device &Gpu, StallHandler) {
+           Signal();
+           return execute(Gpu.platform(), Work);
+         });
 }
 
 static auto asCommand(std::function<void()> Function) {
@@ -141,7 +178,9 @@ void Queue::writeValue(const WordValue &Work) const {
   if (Command)
     Command->Touched[sim::Touch::CoherentStore].push_back(
         {Address, Address + Work.Bytes});
-  submit(Command, asCommand([Work, Shadows = Owner->platform().Shadows.get()] {
+  submit(Command, asCommand([Work, Shadows = Owner->platform().Shadows.get(),
+                             Signal = signalToHost()] {
+           Signal();
            if (Shadows)
              Shadows->initialise(Work.Address, Work.Bytes);
            store(Work);
@@ -163,7 +202,11 @@ void Queue::waitForValue(const WordCondition &Work) const {
 }
 
 void Queue::callBack(std::function<void()> Function) const {
-  submit(track(CommandKind::Callback), asCommand(std::move(Function)),
+  submit(track(CommandKind::Callback),
+         asCommand([Function = std::move(Function), Signal = signalToHost()] {
+           Signal();
+           Function();
+         }),
          CallbackTimeout);
 }
 
@@ -182,6 +225,7 @@ Event Queue::recordEvent() const {
   Event Recorded;
   Recorded.Owner = Owner;
   Recorded.Tracked = track(CommandKind::Marker);
+  Recorded.Follows = pending().addMarker(Timeline);
   Recorded.Time = std::make_shared<Event::Clock::time_point>();
   Recorded.Place = submitTask(
       Recorded.Tracked,
@@ -195,6 +239,7 @@ void Queue::waitForEvent(const Event &Awaited) const {
   CommandRef Command = track(CommandKind::Marker);
   if (Awaited.Tracked)
     Command->After.push_back(Awaited.Tracked);
+  pending().addMarker(Timeline, Awaited.Follows);
   submitTask(Command, {.After = {Awaited.Place}});
 }
 
@@ -215,6 +260,7 @@ void Queue::follow(llvm::ArrayRef<Queue> Branches) const {
 }
 
 void Queue::assumeFinished() const {
+  pending().settle(pending().ahead(*Timeline));
   if (Tracked)
     check().noteEnded(check().ahead(*Tracked));
 }
@@ -228,7 +274,12 @@ bool Queue::isIdle() const {
   return true;
 }
 
+bool Queue::poll() const {
+  return pending().poll(pending().ahead(*Timeline)) && isIdle();
+}
+
 llvm::Error Queue::finish() const {
+  pending().settle(pending().ahead(*Timeline));
   CommandList Ahead = Tracked ? check().ahead(*Tracked) : CommandList();
   scheduler().wait(scheduler().workAhead(Tasks));
   if (Tracked)

@@ -4,6 +4,7 @@
 #define WAVECC_RUNTIME_DEVICE_QUEUE_H
 
 #include "runtime/device/Launch.h"
+#include "runtime/device/PendingWork.h"
 #include "runtime/device/Scheduler.h"
 #include "runtime/device/Transfer.h"
 
@@ -22,6 +23,10 @@ public:
   bool isRecorded() const { return Owner; }
   /// If so, the host is taken to know.
   bool isReached() const;
+  /// The same, but for the program's query: see PendingWork.h.
+  bool poll() const;
+  /// Whether the host has seen, by a wait or a poll, that it is reached.
+  bool isSettled() const;
   /// Returns the fault of the event's device, if it has one.
   llvm::Error wait() const;
   /// When the event was reached, which it must be.
@@ -36,6 +41,7 @@ private:
   /// Null unless streams are checked.
   std::shared_ptr<TrackedCommand> Tracked;
   SyncPoint Place;
+  PendingWork::Frontier Follows;
   std::shared_ptr<Clock::time_point> Time;
 };
 
@@ -45,6 +51,8 @@ class Queue {
 public:
   /// For Device.
   Queue(Device &Owner, QueueKind Kind);
+
+  Device &device() const { return *Owner; }
 
   void launch(Launch Work) const;
   void copy(const Copy &Work) const;
@@ -76,6 +84,8 @@ public:
   /// Whether a command submitted now would start at once. If so, the host is
   /// taken to know.
   bool isIdle() const;
+  /// The same, but for the program's query: see PendingWork.h.
+  bool poll() const;
   /// Waits for all that such a command would wait for. Returns the device's
   /// fault, if it has one.
   llvm::Error finish() const;
@@ -89,11 +99,15 @@ private:
   void submit(const TrackedRef &Command, Function Run,
               std::optional<std::chrono::milliseconds> Timeout = {}) const;
   SyncPoint submitTask(const TrackedRef &Command, Task Work) const;
+  std::function<void()> signalToHost() const;
+  std::function<void()> signalThrough(const void *Written) const;
   Scheduler &scheduler() const;
+  PendingWork &pending() const;
   StreamCheck &check() const;
 
   Device *Owner;
   TaskQueueRef Tasks;
+  PendingWork::TimelineRef Timeline;
   std::shared_ptr<TrackedQueue> Tracked;
 };
 

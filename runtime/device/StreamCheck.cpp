@@ -1,7 +1,7 @@
 //===- StreamCheck.cpp - Find commands that nothing orders ----------------===//
 
 #include "runtime/device/StreamCheck.h"
-#include "runtime/device/Device.h"
+#include "runtime/device/Platform.h"
 
 using namespace llvm;
 
@@ -72,6 +72,8 @@ StreamCheck::QueueRef StreamCheck::addQueue(Device &Owner, QueueKind Kind) {
   if (Kind != QueueKind::Default)
     Name = "stream " + utostr(++QueuesCreated) +
            (Kind == QueueKind::NonBlocking ? " (non-blocking)" : "");
+  if (Owner.platform().Settings.Devices > 1)
+    Name += " of device " + utostr(Owner.ordinal());
   return Queues.emplace_back(
       std::make_shared<TrackedQueue>(&Owner, Kind, std::move(Name)));
 }
@@ -211,6 +213,9 @@ void StreamCheck::followSignals(Ended &New) {
 }
 
 Error StreamCheck::compare(const Ended &Old, const Ended &New) {
+  if (New.Command->GridBarrier &&
+      New.Command->GridBarrier == Old.Command->GridBarrier)
+    return Error::success();
   for (Touch OldUse : sim::AllTouches)
     for (Touch NewUse : sim::AllTouches) {
       auto IsPlain = [](Touch How) {

@@ -77,6 +77,8 @@ struct TrackedCommand {
   HostStack SubmittedAt;
   /// Keeps what a report on a launch needs.
   loader::KernelRef Kernel;
+  /// The same for the grids of a group, which order their accesses themselves.
+  std::shared_ptr<void> GridBarrier;
   /// The command fills this in as it runs, and the check takes it.
   sim::TouchedMemory Touched;
 

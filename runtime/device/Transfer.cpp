@@ -52,7 +52,8 @@ bool mayStaySparse(const sim::DeviceMemory &Memory, const uint8_t *Start,
   if (Size < LazyZeroBytes)
     return false;
   std::optional<sim::Allocation> Block = Memory.find(Start);
-  return Block && Block->Kind != sim::MemoryKind::Registered;
+  return Block && Block->Kind != sim::MemoryKind::Registered &&
+         Block->Pages == sim::Backing::Private;
 }
 
 void zeroByDiscarding(uint8_t *Start, uint64_t Size) {

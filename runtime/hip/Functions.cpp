@@ -4,6 +4,8 @@
 #include "runtime/hip/Registry.h"
 #include "runtime/hip/Runtime.h"
 
+#include <ranges>
+
 using namespace wavecc;
 using namespace wavecc::hip;
 
@@ -87,6 +89,22 @@ hipError_t hipFuncSetAttribute(const void *Handle, hipFuncAttribute Attribute,
   return result(hipSuccess);
 }
 
+WAVECC_NEWER_ENTRY_POINT(hipKernelGetAttribute, int *Out,
+                         hipFunction_attribute Wanted, hipFunction_t Function,
+                         hipDevice_t Ordinal) {
+  return isDevice(Ordinal) ? hipFuncGetAttribute(Out, Wanted, Function)
+                           : result(hipErrorInvalidDevice);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipKernelSetAttribute, hipFunction_attribute Attribute,
+                         int Value, hipFunction_t Function,
+                         hipDevice_t Ordinal) {
+  // The two that can be set have the same numbers in both enumerations.
+  return isDevice(Ordinal)
+             ? hipFuncSetAttribute(Function, hipFuncAttribute(Attribute), Value)
+             : result(hipErrorInvalidDevice);
+}
+
 hipError_t hipFuncSetCacheConfig(const void *Handle, hipFuncCache_t Config) {
   return Handle ? hipDeviceSetCacheConfig(Config)
                 : result(hipErrorInvalidDeviceFunction);
@@ -131,6 +149,23 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
     size_t DynamicLdsBytes) {
   return hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
       Blocks, Function, BlockThreads, DynamicLdsBytes, 0);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipOccupancyAvailableDynamicSMemPerBlock,
+                         size_t *Bytes, const void *Handle, int Blocks,
+                         int BlockThreads) {
+  KernelRef Kernel;
+  if (!Bytes || Blocks <= 0 || BlockThreads <= 0)
+    return result(hipErrorInvalidValue);
+  if (findKernel(Handle, Kernel))
+    return result(hipErrorInvalidDeviceFunction);
+  auto Sizes = std::views::iota(1, freeLdsBytes(*Kernel) + 1);
+  auto TooLarge = std::ranges::partition_point(Sizes, [&](int Size) {
+    return device::blocksPerMultiprocessor(runtime().target(), *Kernel,
+                                           BlockThreads,
+                                           Size) >= unsigned(Blocks);
+  });
+  return answer(Bytes, TooLarge - Sizes.begin());
 }
 
 hipError_t hipOccupancyMaxPotentialBlockSize(int *Blocks, int *BlockThreads,

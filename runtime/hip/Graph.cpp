@@ -11,6 +11,7 @@ using namespace wavecc::hip;
 Graph::~Graph() {
   for (Node *Each : Nodes)
     global<NodeTable>().remove(NodeTable::handleOf(Each));
+  releaseUserObjects(*this);
 }
 
 Node *Graph::add(Operation Work, llvm::ArrayRef<Node *> Dependencies) {
@@ -32,9 +33,14 @@ void Graph::remove(Node *Gone) {
 
 std::shared_ptr<Graph> Graph::clone() const {
   auto Clone = std::make_shared<Graph>();
-  for (const Node *Each : Nodes)
-    Clone->CopyOf[NodeTable::handleOf(Each)] =
-        Clone->add(deepCopy(Each->Work), Each->Dependencies);
+  Clone->UserObjects = UserObjects;
+  retainUserObjects(*Clone);
+  for (const Node *Each : Nodes) {
+    Node *Added = Clone->add(deepCopy(Each->Work), Each->Dependencies);
+    Added->Attribute = Each->Attribute;
+    Added->DriverForm = Each->DriverForm;
+    Clone->CopyOf[NodeTable::handleOf(Each)] = Added;
+  }
   for (Node *Each : Clone->Nodes)
     for (Node *&Dependency : Each->Dependencies)
       Dependency = Clone->CopyOf[NodeTable::handleOf(Dependency)];
@@ -94,7 +100,7 @@ hipGraphNodeType hip::typeOf(const Operation &Work) {
       hipGraphNodeTypeHost,        hipGraphNodeTypeHost,
       hipGraphNodeTypeEventRecord, hipGraphNodeTypeWaitEvent,
       hipGraphNodeTypeMemAlloc,    hipGraphNodeTypeMemFree,
-      hipGraphNodeTypeGraph};
+      hipGraphNodeTypeGraph,       BatchNodeType};
   static_assert(std::size(Types) == std::variant_size_v<Operation>);
   return Types[Work.index()];
 }
@@ -198,6 +204,8 @@ hipGraphExecUpdateResult compareForUpdate(const Graph &Old, const Graph &New,
     if (!std::ranges::equal(Before->Dependencies, After->Dependencies,
                             Corresponds))
       return hipGraphExecUpdateErrorTopologyChanged;
+    if (exceedsOldLaunchBound(Before->Work, After->Work))
+      return hipGraphExecUpdateErrorNotSupported;
   }
   Culprit = nullptr;
   return hipGraphExecUpdateSuccess;
@@ -391,10 +399,6 @@ hipError_t hipGraphNodeGetEnabled(hipGraphExec_t Executable,
                                   hipGraphNode_t Handle, unsigned *Enabled) {
   Node *Found = findInExecutable(Executable, Handle);
   return Found ? answer(Enabled, Found->Enabled) : result(hipErrorInvalidValue);
-}
-
-hipError_t hipDeviceGraphMemTrim(int Ordinal) {
-  return result(Ordinal ? hipErrorInvalidDevice : hipSuccess);
 }
 
 } // extern "C"

@@ -9,6 +9,14 @@
 
 namespace wavecc::hip {
 
+struct UserObject;
+
+/// ROCm keeps one attribute of a kernel node, the last that was set.
+struct KernelAttribute {
+  hipKernelNodeAttrID Id;
+  hipKernelNodeAttrValue Value;
+};
+
 struct Node {
   Graph *Owner = nullptr;
   Operation Work;
@@ -16,6 +24,9 @@ struct Node {
   bool Enabled = true;
   /// What hipGraphKernelNodeGetParams hands out.
   std::vector<void *> ArgumentPointers;
+  std::optional<KernelAttribute> Attribute;
+  /// Of a copy that the program gave in that form.
+  std::optional<HIP_MEMCPY3D> DriverForm;
 };
 
 /// A graph, or an executable one, which is a private copy. As in HIP, a graph
@@ -38,6 +49,8 @@ struct Graph {
   std::vector<Node *> Nodes;
   /// In a clone, the copy of each node of the original.
   llvm::DenseMap<hipGraphNode_t, Node *> CopyOf;
+  /// With how many references to each it holds.
+  std::map<std::shared_ptr<UserObject>, unsigned> UserObjects;
   /// Of an executable graph.
   unsigned long long Flags = 0;
   bool WasInstantiated = false;
@@ -49,10 +62,14 @@ using NodeTable = HandleTable<Node, hipGraphNode_t>;
 using GraphTable = HandleTable<Graph, hipGraph_t>;
 using ExecutableTable = HandleTable<Graph, hipGraphExec_t>;
 
-hipGraphNodeType typeOf(const Operation &Work);
+/// hipGraphNodeTypeBatchMemOp, which HIP 6.3 lacks.
+inline constexpr auto BatchNodeType = hipGraphNodeType(14);
 
-/// Of a pool, or of an allocation node.
-bool isValid(const hipMemPoolProps &Properties);
+/// These give \p Whole the references that its UserObjects list, and drop them.
+void retainUserObjects(const Graph &Whole);
+void releaseUserObjects(const Graph &Whole);
+
+hipGraphNodeType typeOf(const Operation &Work);
 
 /// \p Work, with a copy of its own of any child graph.
 Operation deepCopy(const Operation &Work);

@@ -16,6 +16,7 @@ namespace {
 struct Described {
   hipError_t Code = hipErrorInvalidValue;
   Operation Work;
+  std::optional<HIP_MEMCPY3D> DriverForm;
 };
 
 Described describe(const hipKernelNodeParams *Parameters) {
@@ -23,7 +24,7 @@ Described describe(const hipKernelNodeParams *Parameters) {
     return {};
   KernelLaunch Launch{{.DynamicLdsBytes = Parameters->sharedMemBytes},
                       Parameters->func};
-  hipError_t Code = findKernel(Parameters->func, Launch.Code);
+  hipError_t Code = bindKernel(Launch, currentDevice());
   if (!Code)
     Code = setShape(Launch, Parameters->gridDim, Parameters->blockDim);
   if (!Code)
@@ -36,6 +37,13 @@ Described describe(const Copy *Work) {
     return {};
   hipError_t Code = checkVolumes(*Work);
   return {Code ? Code : check(*Work), *Work};
+}
+
+Described describe(const HIP_MEMCPY3D *Given) {
+  if (!Given)
+    return {};
+  Copy Work = fromDriverForm(*Given);
+  return {check(Work) ? hipErrorInvalidValue : hipSuccess, Work, *Given};
 }
 
 Described describe(const Fill *Work) {
@@ -60,9 +68,39 @@ Described describe(hipMemAllocNodeParams *Parameters) {
   if (!Parameters->bytesize || !isValid(Parameters->poolProps))
     return {};
   GraphAllocation Work{*Parameters};
-  hipError_t Code = reserve(Work);
+  sim::DeviceSet SharedWith = 0;
+  if (Parameters->accessDescs)
+    for (const hipMemAccessDesc &Each :
+         llvm::ArrayRef(Parameters->accessDescs, Parameters->accessDescCount))
+      if (isDevice(Each.location) && Each.flags != hipMemAccessFlagsProtNone)
+        SharedWith |= sim::only(Each.location.id);
+  hipError_t Code = reserve(Work, SharedWith);
   Parameters->dptr = Work.Parameters.dptr;
   return {Code, Work};
+}
+
+Described describe(const BatchParameters *Parameters) {
+  WordBatch Work;
+  if (!Parameters)
+    return {};
+  hipError_t Code = describeBatch(*Parameters, Work);
+  return {Code, std::move(Work)};
+}
+
+/// HIP 6 has a structure of its own for the driver's calls, and HIP 7 does not.
+Described describeDriverFill(const void *Parameters) {
+  struct OldForm {
+    void *To;
+    size_t Pitch;
+    unsigned Value, ElementBytes;
+    size_t Width, Height;
+  };
+  if (!Parameters || programHipMajor() >= 7)
+    return describe(static_cast<const Fill *>(Parameters));
+  const auto &Old = *static_cast<const OldForm *>(Parameters);
+  Fill Work{Old.To,    Old.ElementBytes, Old.Height,
+            Old.Pitch, Old.Value,        Old.Width};
+  return describe(&Work);
 }
 
 Described describeRelease(void *Base) {
@@ -139,8 +177,9 @@ hipError_t addNode(hipGraphNode_t *Out, hipGraph_t Handle,
     return result(hipErrorInvalidValue);
   if (New.Code)
     return result(New.Code);
-  return answer(
-      Out, NodeTable::handleOf(Whole->add(std::move(New.Work), Dependencies)));
+  Node *Added = Whole->add(std::move(New.Work), Dependencies);
+  Added->DriverForm = New.DriverForm;
+  return answer(Out, NodeTable::handleOf(Added));
 }
 
 hipError_t change(Node *Target, Described New) {
@@ -148,7 +187,18 @@ hipError_t change(Node *Target, Described New) {
     return result(Target ? New.Code : hipErrorInvalidValue);
   if (Target->Work.index() != New.Work.index())
     return result(hipErrorInvalidValue);
+  if (exceedsOldLaunchBound(Target->Work, New.Work))
+    return result(hipErrorLaunchFailure);
+  // As in ROCm, the pointers to its arguments that a node gave out stay valid.
+  if (auto *Launch = std::get_if<KernelLaunch>(&New.Work)) {
+    loader::ArgumentBlock &Kept =
+        std::get<KernelLaunch>(Target->Work).Arguments;
+    Kept = Launch->Arguments;
+    Launch->Arguments = std::move(Kept);
+    Launch->Cooperative = std::get<KernelLaunch>(Target->Work).Cooperative;
+  }
   Target->Work = std::move(New.Work);
+  Target->DriverForm = New.DriverForm;
   return result(hipSuccess);
 }
 
@@ -201,6 +251,39 @@ hipError_t read(hipGraphNode_t Handle, T *Out, Projection Part = {}) {
   Kind *Work = Found ? std::get_if<Kind>(&Found->Work) : nullptr;
   return Work ? answer(Out, std::invoke(Part, *Work))
               : result(hipErrorInvalidValue);
+}
+
+Node *findKernelNode(hipGraphNode_t Handle) {
+  Node *Found = findNode(Handle);
+  return Found && std::holds_alternative<KernelLaunch>(Found->Work) ? Found
+                                                                    : nullptr;
+}
+
+bool isValid(const KernelAttribute &Wanted) {
+  if (Wanted.Id == hipLaunchAttributePriority)
+    return Wanted.Value.priority >= GreatestPriority &&
+           Wanted.Value.priority <= LeastPriority;
+  if (Wanted.Id != hipLaunchAttributeAccessPolicyWindow)
+    return Wanted.Id == hipLaunchAttributeCooperative;
+  // No AMD GPU has room for a window.
+  const hipAccessPolicyWindow &Window = Wanted.Value.accessPolicyWindow;
+  return Window.hitRatio >= 0 && Window.hitRatio <= 1 && !Window.num_bytes &&
+         Window.missProp != hipAccessPropertyPersisting;
+}
+
+/// The union has grown since HIP 6, so only its member in use is copied.
+void copyValue(hipKernelNodeAttrID Id, const hipKernelNodeAttrValue &From,
+               hipKernelNodeAttrValue &To) {
+  std::memcpy(&To, &From,
+              Id == hipLaunchAttributeAccessPolicyWindow
+                  ? sizeof(hipAccessPolicyWindow)
+                  : sizeof(int));
+}
+
+void setAttribute(Node &Target, const KernelAttribute &New) {
+  Target.Attribute = New;
+  if (New.Id == hipLaunchAttributeCooperative)
+    std::get<KernelLaunch>(Target.Work).Cooperative = New.Value.cooperative;
 }
 
 constexpr auto EventOf = [](const auto &Use) {
@@ -352,11 +435,126 @@ hipError_t hipGraphAddMemFreeNode(hipGraphNode_t *Out, hipGraph_t Whole,
   return Code;
 }
 
+hipError_t hipDrvGraphAddMemcpyNode(hipGraphNode_t *Out, hipGraph_t Whole,
+                                    const hipGraphNode_t *After, size_t Count,
+                                    const HIP_MEMCPY3D *Work,
+                                    hipCtx_t Context) {
+  return Context ? addNode(Out, Whole, After, Count, describe(Work))
+                 : result(hipErrorInvalidValue);
+}
+
+hipError_t hipDrvGraphMemcpyNodeSetParams(hipGraphNode_t Handle,
+                                          const HIP_MEMCPY3D *Work) {
+  return change(findNode(Handle), describe(Work));
+}
+
+hipError_t hipDrvGraphExecMemcpyNodeSetParams(hipGraphExec_t Executable,
+                                              hipGraphNode_t Handle,
+                                              const HIP_MEMCPY3D *Work,
+                                              hipCtx_t) {
+  return change(findInExecutable(Executable, Handle), describe(Work));
+}
+
+hipError_t hipDrvGraphMemcpyNodeGetParams(hipGraphNode_t Handle,
+                                          HIP_MEMCPY3D *Out) {
+  Node *Found = findNode(Handle);
+  return Found && Found->DriverForm ? answer(Out, *Found->DriverForm)
+                                    : result(hipErrorInvalidValue);
+}
+
+hipError_t hipDrvGraphAddMemFreeNode(hipGraphNode_t *Out, hipGraph_t Whole,
+                                     const hipGraphNode_t *After, size_t Count,
+                                     hipDeviceptr_t Base) {
+  return addNode(Out, Whole, After, Count, describeRelease(Base));
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipDrvGraphAddMemsetNode, hipGraphNode_t *Out,
+                         hipGraph_t Whole, const hipGraphNode_t *After,
+                         size_t Count, const void *Work, hipCtx_t) {
+  return addNode(Out, Whole, After, Count, describeDriverFill(Work));
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipDrvGraphExecMemsetNodeSetParams,
+                         hipGraphExec_t Executable, hipGraphNode_t Handle,
+                         const void *Work, hipCtx_t) {
+  return changeInExecutable(Executable, Handle, describeDriverFill(Work));
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipGraphAddBatchMemOpNode, hipGraphNode_t *Out,
+                         hipGraph_t Whole, const hipGraphNode_t *After,
+                         size_t Count, const BatchParameters *Work) {
+  return addNode(Out, Whole, After, Count, describe(Work));
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipGraphBatchMemOpNodeSetParams, hipGraphNode_t Handle,
+                         const BatchParameters *Work) {
+  return change(findNode(Handle), describe(Work));
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipGraphExecBatchMemOpNodeSetParams,
+                         hipGraphExec_t Executable, hipGraphNode_t Handle,
+                         const BatchParameters *Work) {
+  return changeInExecutable(Executable, Handle, describe(Work));
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipGraphBatchMemOpNodeGetParams, hipGraphNode_t Handle,
+                         BatchParameters *Out) {
+  return read<WordBatch>(Handle, Out, [](WordBatch &Work) {
+    return BatchParameters{Work.Context, unsigned(Work.Entries.size()),
+                           Work.Entries.data()};
+  });
+}
+
+hipError_t hipGraphKernelNodeSetAttribute(hipGraphNode_t Handle,
+                                          hipKernelNodeAttrID Id,
+                                          const hipKernelNodeAttrValue *Value) {
+  Node *Target = findKernelNode(Handle);
+  if (!Target || !Value)
+    return result(hipErrorInvalidValue);
+  KernelAttribute New{Id};
+  copyValue(Id, *Value, New.Value);
+  if (!isValid(New))
+    return result(hipErrorInvalidValue);
+  setAttribute(*Target, New);
+  return result(hipSuccess);
+}
+
+hipError_t hipGraphKernelNodeGetAttribute(hipGraphNode_t Handle,
+                                          hipKernelNodeAttrID Id,
+                                          hipKernelNodeAttrValue *Out) {
+  Node *Found = findKernelNode(Handle);
+  if (!Found || !Out)
+    return result(hipErrorInvalidValue);
+  KernelAttribute Own = Found->Attribute.value_or(KernelAttribute{Id});
+  if (Own.Id != Id || !isValid(Own))
+    return result(hipErrorInvalidValue);
+  copyValue(Id, Own.Value, *Out);
+  return result(hipSuccess);
+}
+
+hipError_t hipGraphKernelNodeCopyAttributes(hipGraphNode_t From,
+                                            hipGraphNode_t To) {
+  Node *Source = findKernelNode(From), *Target = findKernelNode(To);
+  if (!Source || !Target)
+    return result(hipErrorInvalidValue);
+  if (Target->Attribute &&
+      (!Source->Attribute || Source->Attribute->Id != Target->Attribute->Id))
+    return result(hipErrorInvalidContext);
+  if (Source->Attribute)
+    setAttribute(*Target, *Source->Attribute);
+  return result(hipSuccess);
+}
+
 hipError_t hipGraphKernelNodeGetParams(hipGraphNode_t Handle,
                                        hipKernelNodeParams *Out) {
   return read<KernelLaunch>(Handle, Out, [&](KernelLaunch &Launch) {
     std::vector<void *> &Pointers = findNode(Handle)->ArgumentPointers;
     Pointers.clear();
+    // An update may name a kernel that has hidden arguments where this has
+    // none, and must not move the block.
+    constexpr size_t RoomForHidden = 512;
+    if (Launch.Arguments.capacity() == Launch.Arguments.size())
+      Launch.Arguments.reserve(Launch.Arguments.size() + RoomForHidden);
     for (const KernelArgument &Argument : Launch.Code->Arguments)
       if (!Argument.isHidden())
         Pointers.push_back(Launch.Arguments.data() + Argument.Offset);

@@ -28,6 +28,14 @@ hipError_t answer(T *Out, const std::type_identity_t<T> &Value) {
   return result(Out ? hipSuccess : hipErrorInvalidValue);
 }
 
+/// Begins the definition of an entry point that some supported SDK lacks, or
+/// declares with other types. The types of its parameters are the library's
+/// own.
+#define WAVECC_NEWER_ENTRY_POINT(Name, ...)                                    \
+  [[gnu::visibility("default")]] hipError_t Name##Entry(__VA_ARGS__) asm(      \
+      #Name);                                                                  \
+  hipError_t Name##Entry(__VA_ARGS__)
+
 /// The one T. It is never destroyed, since programs call HIP from their own
 /// static constructors and destructors.
 template <typename T> T &global() {

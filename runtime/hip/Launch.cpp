@@ -30,6 +30,24 @@ struct Request {
   bool GridInWorkItems = false;
 };
 
+/// hipLaunchConfig_t and HIP_LAUNCH_CONFIG, which HIP 6 lacks. Their fields
+/// differ only in the type of the size of LDS.
+template <typename LdsType> struct LaunchConfig {
+  struct Attribute {
+    /// The ID of the dimensions of a cluster of blocks.
+    static constexpr int ClusterDimension = 4;
+
+    int Id;
+    alignas(8) std::array<unsigned, 16> Value;
+  };
+
+  dim3 Grid, Block;
+  LdsType DynamicLdsBytes;
+  hipStream_t Target;
+  const Attribute *Attributes;
+  unsigned AttributeCount;
+};
+
 /// The <<<>>> of launches whose arguments are still being evaluated. Nothing
 /// here has a destructor, as static destructors may launch kernels.
 struct PendingLaunches {
@@ -65,28 +83,37 @@ hipError_t checkLimits(const KernelLaunch &Launch) {
   return hipSuccess;
 }
 
-hipError_t launch(const Request &Wanted) {
-  if (!findStream(Wanted.Target))
+hipError_t prepare(const Request &Wanted, KernelLaunch &Launch) {
+  std::shared_ptr<Stream> Target = findStream(Wanted.Target);
+  if (!Target)
     return Wanted.Cooperative ? hipErrorContextIsDestroyed
                               : hipErrorInvalidValue;
   for (hipEvent_t Marker : {Wanted.Start, Wanted.Stop})
     if (Marker && !global<EventTable>().find(Marker))
       return hipErrorInvalidValue;
-  KernelLaunch Launch{{.DynamicLdsBytes = Wanted.DynamicLdsBytes,
-                       .Cooperative = Wanted.Cooperative},
-                      Wanted.Handle};
-  if (hipError_t Code = findKernel(Wanted.Handle, Launch.Code))
+  Launch = {{.DynamicLdsBytes = Wanted.DynamicLdsBytes,
+             .Cooperative = Wanted.Cooperative},
+            Wanted.Handle};
+  if (hipError_t Code = bindKernel(Launch, Target->Commands.device()))
     return Code;
+  if (Launch.RunsOn != &Target->Commands.device())
+    return hipErrorInvalidDevice;
   auto [Grid, Block] = std::pair(Wanted.Grid, Wanted.Block);
   if (Wanted.GridInWorkItems)
     Launch.Shape = {{Grid.x, Grid.y, Grid.z}, {Block.x, Block.y, Block.z}};
   else if (hipError_t Code = setShape(Launch, Grid, Block))
     return Code;
-  if (hipError_t Code = bindArguments(Launch, Wanted.Pointers, Wanted.Extra))
-    return Code;
+  return bindArguments(Launch, Wanted.Pointers, Wanted.Extra);
+}
 
+hipError_t launch(const Request &Wanted) {
+  KernelLaunch Launch;
+  if (hipError_t Code = prepare(Wanted, Launch))
+    return Code;
   auto Record = [&](hipEvent_t Marker) {
-    return Marker ? hipEventRecord(Marker, Wanted.Target) : hipSuccess;
+    std::shared_ptr<Event> Found =
+        Marker ? global<EventTable>().find(Marker) : nullptr;
+    return Found ? enqueue(Wanted.Target, EventRecord{Found}) : hipSuccess;
   };
   if (hipError_t Code = Record(Wanted.Start))
     return Code;
@@ -95,23 +122,124 @@ hipError_t launch(const Request &Wanted) {
   return Record(Wanted.Stop);
 }
 
-hipError_t launchFunction(const Request &Wanted) {
-  hipError_t Code = launch(Wanted);
+/// For the calls that take a hipFunction_t.
+hipError_t functionResult(hipError_t Code) {
   return result(Code == hipErrorInvalidDeviceFunction
                     ? hipErrorInvalidResourceHandle
                     : Code);
 }
 
-hipError_t launchOnEachDevice(const hipLaunchParams *List, int Count,
-                              bool Cooperative) {
-  if (!List || Count != 1)
-    return result(hipErrorInvalidValue);
-  return result(launch({List->func, List->gridDim, List->blockDim,
-                        List->sharedMem, List->stream, List->args, nullptr,
-                        nullptr, nullptr, Cooperative}));
+hipError_t launchFunction(const Request &Wanted) {
+  return functionResult(launch(Wanted));
+}
+
+template <typename LdsType>
+hipError_t launchConfigured(const LaunchConfig<LdsType> &Config,
+                            const void *Handle, void **Pointers, void **Extra) {
+  Request Wanted{
+      Handle,        Config.Grid, Config.Block, Config.DynamicLdsBytes,
+      Config.Target, Pointers,    Extra};
+  if (Config.AttributeCount && !Config.Attributes)
+    return hipErrorInvalidValue;
+  // ROCm refuses any other attribute, unless the launch is cooperative.
+  bool HasOthers = false;
+  for (const auto &Each :
+       llvm::ArrayRef(Config.Attributes, Config.AttributeCount)) {
+    const auto &Value = Each.Value;
+    if (Each.Id == hipLaunchAttributeCooperative)
+      Wanted.Cooperative |= Value[0] != 0;
+    else if (Each.Id != Each.ClusterDimension)
+      HasOthers = true;
+    else if (Value[0] != 1 || Value[1] != 1 || Value[2] != 1)
+      return hipErrorInvalidConfiguration;
+  }
+  return HasOthers && !Wanted.Cooperative ? hipErrorInvalidConfiguration
+                                          : launch(Wanted);
+}
+
+/// Makes one group of \p Grids, whose threads can wait for each other.
+void joinGrids(llvm::MutableArrayRef<KernelLaunch> Grids) {
+  device::GridPlace Place{.Barrier = device::makeGridBarrier(platform().Memory),
+                          .Count = uint32_t(Grids.size())};
+  auto ThreadsOf = [](const KernelLaunch &Each) {
+    return Each.Shape.blockCount() * Each.Shape.blockThreads();
+  };
+  for (const KernelLaunch &Each : Grids)
+    Place.AllThreads += ThreadsOf(Each);
+  for (KernelLaunch &Each : Grids) {
+    Each.Place = Place;
+    ++Place.Index;
+    Place.EarlierThreads += ThreadsOf(Each);
+  }
+}
+
+Request requestOf(const hipLaunchParams &Each) {
+  return {Each.func,      Each.gridDim, Each.blockDim,
+          Each.sharedMem, Each.stream,  Each.args};
+}
+
+Request requestOf(const hipFunctionLaunchParams &Each) {
+  return {Each.function,
+          {Each.gridDimX, Each.gridDimY, Each.gridDimZ},
+          {Each.blockDimX, Each.blockDimY, Each.blockDimZ},
+          Each.sharedMemBytes,
+          Each.hStream,
+          Each.kernelParams};
+}
+
+/// All launches are checked before the first starts, as it may wait for them.
+template <typename Parameters>
+hipError_t launchOnEachDevice(const Parameters *List, int64_t Count,
+                              unsigned Flags, bool Cooperative) {
+  constexpr unsigned NoPreSync = hipCooperativeLaunchMultiDeviceNoPreSync;
+  constexpr unsigned NoPostSync = hipCooperativeLaunchMultiDeviceNoPostSync;
+  if (!List || Count < 1 || Count > deviceCount() ||
+      (Flags & ~(NoPreSync | NoPostSync)))
+    return hipErrorInvalidValue;
+  std::vector<hipStream_t> Handles;
+  std::vector<std::shared_ptr<Stream>> Targets;
+  std::vector<KernelLaunch> Grids;
+  sim::DeviceSet Used = 0;
+  for (const Parameters &Each : llvm::ArrayRef(List, Count)) {
+    Request Wanted = requestOf(Each);
+    Wanted.Cooperative = Cooperative;
+    std::shared_ptr<Stream> Target = findStream(Wanted.Target);
+    if (!Target)
+      return hipErrorInvalidValue;
+    if (!Wanted.Target && Count > 1)
+      return hipErrorInvalidResourceHandle;
+    if (std::exchange(Used, Used | sim::only(Target->ordinal())) &
+        sim::only(Target->ordinal()))
+      return hipErrorInvalidDevice;
+    if (hipError_t Code = prepare(Wanted, Grids.emplace_back()))
+      return Code;
+    Handles.push_back(Wanted.Target);
+    Targets.push_back(std::move(Target));
+  }
+  if (Cooperative)
+    joinGrids(Grids);
+
+  auto WaitUnless = [&](unsigned Flag) {
+    for (const std::shared_ptr<Stream> &Target : Targets)
+      if (!(Flags & Flag) && !isCapturing(*Target))
+        waitForStream(*Target);
+  };
+  WaitUnless(NoPreSync);
+  for (auto [Handle, Launch] : llvm::zip(Handles, Grids))
+    if (hipError_t Code = enqueue(Handle, std::move(Launch)))
+      return Code;
+  WaitUnless(NoPostSync);
+  return hipSuccess;
 }
 
 } // namespace
+
+hipError_t hip::bindKernel(KernelLaunch &Launch, device::Device &Gpu) {
+  if (hipError_t Code = findKernel(Launch.Handle, Launch.Code, Gpu.ordinal()))
+    return Code;
+  Launch.RunsOn = &deviceOf(*Launch.Code->Parent);
+  return hipSuccess;
+}
 
 hipError_t hip::setShape(KernelLaunch &Launch, dim3 Grid, dim3 Block) {
   Launch.Shape = {{Grid.x, Grid.y, Grid.z}, {Block.x, Block.y, Block.z}};
@@ -170,13 +298,32 @@ hipError_t hipLaunchCooperativeKernel(const void *Stub, dim3 Grid, dim3 Block,
 }
 
 hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams *List,
-                                                 int Count, unsigned) {
-  return launchOnEachDevice(List, Count, /*Cooperative=*/true);
+                                                 int Count, unsigned Flags) {
+  return result(launchOnEachDevice(List, Count, Flags, /*Cooperative=*/true));
 }
 
 hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams *List, int Count,
-                                              unsigned) {
-  return launchOnEachDevice(List, Count, /*Cooperative=*/false);
+                                              unsigned Flags) {
+  return result(launchOnEachDevice(List, Count, Flags, /*Cooperative=*/false));
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipLaunchKernelExC, const LaunchConfig<size_t> *Config,
+                         const void *Stub, void **Pointers) {
+  if (!Stub)
+    return result(hipErrorInvalidDeviceFunction);
+  return result(Config ? launchConfigured(*Config, Stub, Pointers, nullptr)
+                       : hipErrorInvalidConfiguration);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipDrvLaunchKernelEx,
+                         const LaunchConfig<unsigned> *Config,
+                         hipFunction_t Function, void **Pointers,
+                         void **Extra) {
+  if (!Function)
+    return result(hipErrorInvalidResourceHandle);
+  return functionResult(
+      Config ? launchConfigured(*Config, Function, Pointers, Extra)
+             : hipErrorInvalidValue);
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t Function, unsigned GridX,
@@ -213,13 +360,9 @@ hipError_t hipModuleLaunchCooperativeKernel(
 
 hipError_t
 hipModuleLaunchCooperativeKernelMultiDevice(hipFunctionLaunchParams *List,
-                                            unsigned Count, unsigned) {
-  if (!List || Count != 1)
-    return result(hipErrorInvalidValue);
-  return hipModuleLaunchCooperativeKernel(
-      List->function, List->gridDimX, List->gridDimY, List->gridDimZ,
-      List->blockDimX, List->blockDimY, List->blockDimZ, List->sharedMemBytes,
-      List->hStream, List->kernelParams);
+                                            unsigned Count, unsigned Flags) {
+  return functionResult(
+      launchOnEachDevice(List, Count, Flags, /*Cooperative=*/true));
 }
 
 [[gnu::visibility("default")]] hipError_t

@@ -74,10 +74,6 @@ UNKNOWN_TEXT(hipGetCmdName, unsigned)
 UNKNOWN_TEXT(amd_dbgapi_get_build_name, void)
 UNKNOWN_TEXT(amd_dbgapi_get_git_hash, void)
 
-const char *hiprtcGetErrorString(int Code) {
-  return Code ? "hipRTC is unsupported by the simulator" : "HIPRTC_SUCCESS";
-}
-
 hipChannelFormatDesc hipCreateChannelDesc(int X, int Y, int Z, int W,
                                           hipChannelFormatKind Kind) {
   return {X, Y, Z, W, Kind};

@@ -23,20 +23,6 @@ hipError_t allocate(void **Out, size_t Size, MemoryKind Kind, unsigned Flags) {
       buffers().allocate(Out, Size, Kind, {.Flags = Flags}, Alignment));
 }
 
-bool isRegistered(const void *Pointer) {
-  std::optional<Buffer> Found = buffers().find(Pointer);
-  return Found && Found->Kind == MemoryKind::Registered;
-}
-
-/// Also knows device variables, and the blocks of device malloc.
-std::optional<Buffer> describe(const void *Pointer) {
-  if (std::optional<Buffer> Found = buffers().find(Pointer))
-    return Found;
-  if (std::optional<sim::Allocation> Block = platform().Memory.find(Pointer))
-    return Buffer{{reinterpret_cast<uint8_t *>(Block->Base), Block->Size}};
-  return std::nullopt;
-}
-
 hipMemoryType memoryType(const Buffer &Found) {
   if (Found.Kind == MemoryKind::Managed)
     return hipMemoryTypeManaged;
@@ -46,20 +32,6 @@ hipMemoryType memoryType(const Buffer &Found) {
 template <typename T>
 hipError_t answerAs(void *Out, std::type_identity_t<T> Value) {
   return answer(static_cast<T *>(Out), Value);
-}
-
-/// Applies a hint to the buffer that holds the range.
-template <typename Function>
-hipError_t hint(const void *Start, size_t Size, int Location, Function Apply) {
-  std::optional<Buffer> Found = describe(Start);
-  if (!Found || !Size ||
-      Size > size_t(Found->Base + Found->Size -
-                    static_cast<const uint8_t *>(Start)))
-    return hipErrorInvalidValue;
-  if (Location && Location != hipCpuDeviceId)
-    return hipErrorInvalidDevice;
-  buffers().update(Start, Apply);
-  return hipSuccess;
 }
 
 } // namespace
@@ -145,10 +117,11 @@ hipError_t hipFree(void *Base) {
     return result(hipErrorStreamCaptureUnsupported);
   if (!Base)
     return result(hipSuccess);
-  waitForDevice();
-  return result(!isRegistered(Base) && buffers().release(Base)
-                    ? hipSuccess
-                    : hipErrorInvalidValue);
+  std::optional<Buffer> Found = buffers().find(Base);
+  if (!Found || Found->Kind == MemoryKind::Registered || Found->Physical)
+    return result(hipErrorInvalidValue);
+  waitForDevice(Found->Owner->ordinal());
+  return result(buffers().release(Base) ? hipSuccess : hipErrorInvalidValue);
 }
 
 hipError_t hipHostFree(void *Base) { return hipFree(Base); }
@@ -167,10 +140,12 @@ hipError_t hipHostRegister(void *Base, size_t Size, unsigned Flags) {
 hipError_t hipHostUnregister(void *Base) {
   if (!Base)
     return result(hipErrorInvalidValue);
-  waitForDevice();
-  return result(isRegistered(Base) && buffers().release(Base)
-                    ? hipSuccess
-                    : hipErrorHostMemoryNotRegistered);
+  std::optional<Buffer> Found = buffers().find(Base);
+  if (!Found || Found->Kind != MemoryKind::Registered)
+    return result(hipErrorHostMemoryNotRegistered);
+  waitForDevice(Found->Owner->ordinal());
+  return result(buffers().release(Base) ? hipSuccess
+                                        : hipErrorHostMemoryNotRegistered);
 }
 
 hipError_t hipHostGetDevicePointer(void **Out, void *Pointer, unsigned Flags) {
@@ -194,13 +169,13 @@ hipError_t hipMemGetInfo(size_t *Free, size_t *Total) {
 }
 
 hipError_t hipMemPtrGetInfo(void *Pointer, size_t *Size) {
-  std::optional<Buffer> Found = describe(Pointer);
+  std::optional<Buffer> Found = describePointer(Pointer);
   return Found ? answer(Size, Found->Size) : result(hipErrorInvalidValue);
 }
 
 hipError_t hipMemGetAddressRange(hipDeviceptr_t *Base, size_t *Size,
                                  hipDeviceptr_t Pointer) {
-  std::optional<Buffer> Found = describe(Pointer);
+  std::optional<Buffer> Found = describePointer(Pointer);
   if (Found && Base)
     *Base = Found->Base;
   if (Found && Size)
@@ -212,11 +187,12 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t *Out,
                                    const void *Pointer) {
   if (!Pointer)
     return result(hipErrorInvalidValue);
-  std::optional<Buffer> Found = describe(Pointer);
+  std::optional<Buffer> Found = describePointer(Pointer);
   if (!Found)
     return answer(Out, {hipMemoryTypeUnregistered, hipInvalidDeviceId});
   void *Address = const_cast<void *>(Pointer);
   return answer(Out, {.type = memoryType(*Found),
+                      .device = int(Found->Owner->ordinal()),
                       .devicePointer = Address,
                       .hostPointer = Found->isHostVisible() ? Address : nullptr,
                       .isManaged = Found->Kind == MemoryKind::Managed,
@@ -225,7 +201,7 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t *Out,
 
 hipError_t hipPointerGetAttribute(void *Out, hipPointer_attribute Wanted,
                                   hipDeviceptr_t Pointer) {
-  std::optional<Buffer> Found = describe(Pointer);
+  std::optional<Buffer> Found = describePointer(Pointer);
   if (!Found)
     return result(hipErrorInvalidValue);
   switch (Wanted) {
@@ -241,7 +217,9 @@ hipError_t hipPointerGetAttribute(void *Out, hipPointer_attribute Wanted,
   case HIP_POINTER_ATTRIBUTE_IS_MANAGED:
     return answerAs<uint32_t>(Out, Found->Kind == MemoryKind::Managed);
   case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-    return answerAs<int>(Out, 0);
+    return answerAs<int>(Out, int(Found->Owner->ordinal()));
+  case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+    return answerAs<bool>(Out, Found->SyncsMemoryOperations);
   case HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR:
     return answerAs<void *>(Out, Found->Base);
   case HIP_POINTER_ATTRIBUTE_RANGE_SIZE:
@@ -251,7 +229,10 @@ hipError_t hipPointerGetAttribute(void *Out, hipPointer_attribute Wanted,
   case HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS:
     return answerAs<uint32_t>(Out, Found->Flags);
   default:
-    return result(hipErrorNotSupported);
+    return result(Wanted >= HIP_POINTER_ATTRIBUTE_CONTEXT &&
+                          Wanted <= HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE
+                      ? hipErrorNotSupported
+                      : hipErrorInvalidValue);
   }
 }
 
@@ -262,7 +243,11 @@ hipError_t hipPointerSetAttribute(const void *Value,
   if (!Value || !Pointer || Attribute != HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS ||
       *static_cast<const unsigned *>(Value) > 1)
     return result(hipErrorInvalidValue);
-  return result(describe(Pointer) ? hipSuccess : hipErrorInvalidDevicePointer);
+  buffers().update(Pointer, [&](BufferAttributes &Found) {
+    Found.SyncsMemoryOperations = *static_cast<const unsigned *>(Value);
+  });
+  return result(describePointer(Pointer) ? hipSuccess
+                                         : hipErrorInvalidDevicePointer);
 }
 
 hipError_t hipDrvPointerGetAttributes(unsigned Count,
@@ -274,93 +259,6 @@ hipError_t hipDrvPointerGetAttributes(unsigned Count,
   for (unsigned Index = 0; Index < Count; ++Index)
     (void)hipPointerGetAttribute(Out[Index], Wanted[Index], Pointer);
   return result(hipSuccess);
-}
-
-hipError_t hipMemPrefetchAsync(const void *Start, size_t Size, int Location,
-                               hipStream_t Target) {
-  if (!findStream(Target))
-    return result(hipErrorContextIsDestroyed);
-  // The device cannot reach pageable memory, and the host has it already.
-  if (Start && Size && !describe(Start)) {
-    if (Location == hipCpuDeviceId)
-      return result(hipSuccess);
-    return result(Location ? hipErrorInvalidDevice : hipErrorNotSupported);
-  }
-  return result(hint(Start, Size, Location, [&](BufferAttributes &Found) {
-    Found.PrefetchLocation = Location;
-  }));
-}
-
-hipError_t hipMemAdvise(const void *Start, size_t Size, hipMemoryAdvise Advice,
-                        int Location) {
-  bool Locates = Advice >= hipMemAdviseSetPreferredLocation &&
-                 Advice <= hipMemAdviseUnsetAccessedBy;
-  if (!Locates && Advice != hipMemAdviseSetReadMostly &&
-      Advice != hipMemAdviseUnsetReadMostly &&
-      Advice != hipMemAdviseSetCoarseGrain &&
-      Advice != hipMemAdviseUnsetCoarseGrain)
-    return result(hipErrorInvalidValue);
-  return result(
-      hint(Start, Size, Locates ? Location : 0, [&](BufferAttributes &Found) {
-        switch (Advice) {
-        case hipMemAdviseSetReadMostly:
-        case hipMemAdviseUnsetReadMostly:
-          Found.ReadMostly = Advice == hipMemAdviseSetReadMostly;
-          break;
-        case hipMemAdviseSetPreferredLocation:
-        case hipMemAdviseUnsetPreferredLocation:
-          Found.PreferredLocation = Advice == hipMemAdviseSetPreferredLocation
-                                        ? Location
-                                        : hipInvalidDeviceId;
-          break;
-        case hipMemAdviseSetAccessedBy:
-        case hipMemAdviseUnsetAccessedBy:
-          Found.AccessedBy = Advice == hipMemAdviseSetAccessedBy
-                                 ? Location
-                                 : hipInvalidDeviceId;
-          break;
-        default:
-          Found.CoarseGrain = Advice == hipMemAdviseSetCoarseGrain;
-        }
-      }));
-}
-
-hipError_t hipMemRangeGetAttribute(void *Out, size_t Room,
-                                   hipMemRangeAttribute Wanted,
-                                   const void *Start, size_t Size) {
-  std::optional<Buffer> Found = buffers().find(Start);
-  if (!Out || !Found || !Size || !Room || Room % sizeof(int))
-    return result(hipErrorInvalidValue);
-  switch (Wanted) {
-  case hipMemRangeAttributeReadMostly:
-    return answerAs<int>(Out, Found->ReadMostly);
-  case hipMemRangeAttributePreferredLocation:
-    return answerAs<int>(Out, Found->PreferredLocation);
-  case hipMemRangeAttributeAccessedBy:
-    std::fill_n(static_cast<int *>(Out), Room / sizeof(int),
-                hipInvalidDeviceId);
-    return answerAs<int>(Out, Found->AccessedBy);
-  case hipMemRangeAttributeLastPrefetchLocation:
-    return answerAs<int>(Out, Found->PrefetchLocation);
-  case hipMemRangeAttributeCoherencyMode:
-    return answerAs<int>(Out, Found->isHostVisible() && !Found->CoarseGrain
-                                  ? hipMemRangeCoherencyModeFineGrain
-                                  : hipMemRangeCoherencyModeCoarseGrain);
-  default:
-    return result(hipErrorInvalidValue);
-  }
-}
-
-hipError_t hipMemRangeGetAttributes(void **Out, size_t *Rooms,
-                                    hipMemRangeAttribute *Wanted, size_t Count,
-                                    const void *Start, size_t Size) {
-  if (!Out || !Rooms || !Wanted || !Count)
-    return result(hipErrorInvalidValue);
-  for (size_t Index = 0; Index < Count; ++Index)
-    if (hipError_t Code = hipMemRangeGetAttribute(Out[Index], Rooms[Index],
-                                                  Wanted[Index], Start, Size))
-      return Code;
-  return hipSuccess;
 }
 
 hipError_t hipStreamAttachMemAsync(hipStream_t Target, void *Start, size_t Size,

@@ -53,9 +53,24 @@ hipError_t loadForProgram(hipModule_t *Out, llvm::StringRef Image) {
   return answer(Out, global<ModuleTable>().add(Loaded));
 }
 
+/// Without the constructors and destructors, and the clones.
+std::vector<KernelRef> launchableKernels(const loader::Module &Code) {
+  std::vector<KernelRef> All;
+  for (const loader::Kernel &Each : Code.kernels())
+    if (Each.Kind != "init" && Each.Kind != "fini" &&
+        variantOf(Each.Name).empty())
+      All.push_back(Code.findKernel(Each.Name));
+  return All;
+}
+
+KernelRef findFunction(hipFunction_t Handle) {
+  return global<FunctionTable>().find(Handle);
+}
+
 } // namespace
 
-hipError_t hip::loadModule(llvm::StringRef Image, ModuleRef &Loaded) {
+hipError_t hip::loadModule(llvm::StringRef Image, ModuleRef &Loaded,
+                           unsigned Ordinal) {
   auto Bundle = loader::readImage(Image);
   if (!Bundle)
     return refuseImage(Bundle.takeError());
@@ -67,9 +82,15 @@ hipError_t hip::loadModule(llvm::StringRef Image, ModuleRef &Loaded) {
   if (!Entry)
     return refuseTarget(*Bundle, Target);
   if (llvm::Error Cause =
-          currentDevice().loadModule(Entry->Contents).moveInto(Loaded))
+          deviceAt(Ordinal).loadModule(Entry->Contents).moveInto(Loaded))
     return refuseImage(std::move(Cause));
   return hipSuccess;
+}
+
+device::Device &hip::deviceOf(const loader::Module &Code) {
+  if (deviceCount() == 1)
+    return deviceAt(0);
+  return deviceAt(platform().Memory.find(Code.image().data())->Access.Owner);
 }
 
 extern "C" {
@@ -98,7 +119,7 @@ hipError_t hipModuleUnload(hipModule_t Handle) {
   ModuleRef Gone = global<ModuleTable>().remove(Handle);
   if (!Gone)
     return result(Handle ? hipErrorNotFound : hipErrorInvalidResourceHandle);
-  llvm::cantFail(currentDevice().finalizeModule(*Gone));
+  llvm::cantFail(deviceOf(*Gone).finalizeModule(*Gone));
   for (const loader::Kernel &Each : Gone->kernels())
     global<FunctionTable>().remove(FunctionTable::handleOf(&Each));
   return result(hipSuccess);
@@ -142,6 +163,96 @@ hipError_t hipGetFuncBySymbol(hipFunction_t *Out, const void *Stub) {
 const char *hipKernelNameRef(hipFunction_t Function) {
   KernelRef Found;
   return findKernel(Function, Found) ? nullptr : Found->Name.c_str();
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipModuleLoadFatBinary, hipModule_t *Out,
+                         const void *Image) {
+  return hipModuleLoadData(Out, Image);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipModuleGetFunctionCount, unsigned *Count,
+                         hipModule_t Handle) {
+  ModuleRef Code = global<ModuleTable>().find(Handle);
+  return Code ? answer(Count, launchableKernels(*Code).size())
+              : result(hipErrorInvalidResourceHandle);
+}
+
+// As in ROCm, a library is a module of the current device, and its kernels are
+// functions. It takes no options for a compiler.
+
+WAVECC_NEWER_ENTRY_POINT(hipLibraryLoadData, hipModule_t *Out,
+                         const void *Image, void *, void **,
+                         unsigned CompilerOptions, void *, void **, unsigned) {
+  return CompilerOptions ? result(hipErrorInvalidValue)
+                         : hipModuleLoadData(Out, Image);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipLibraryLoadFromFile, hipModule_t *Out,
+                         const char *Path, void *, void **,
+                         unsigned CompilerOptions, void *, void **, unsigned) {
+  hipError_t Code =
+      CompilerOptions ? hipErrorInvalidValue : hipModuleLoad(Out, Path);
+  return result(Code == hipErrorFileNotFound ? hipErrorInvalidValue : Code);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipLibraryUnload, hipModule_t Handle) {
+  return hipModuleUnload(Handle);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipLibraryGetKernel, hipFunction_t *Out,
+                         hipModule_t Handle, const char *Name) {
+  return Handle ? hipModuleGetFunction(Out, Handle, Name)
+                : result(hipErrorInvalidValue);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipLibraryGetKernelCount, unsigned *Count,
+                         hipModule_t Handle) {
+  return Handle ? hipModuleGetFunctionCountEntry(Count, Handle)
+                : result(hipErrorInvalidValue);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipLibraryEnumerateKernels, hipFunction_t *Out,
+                         unsigned Room, hipModule_t Handle) {
+  ModuleRef Code = global<ModuleTable>().find(Handle);
+  if (!Out || !Code)
+    return result(hipErrorInvalidValue);
+  for (auto [Slot, Each] :
+       llvm::zip(llvm::MutableArrayRef(Out, Room), launchableKernels(*Code)))
+    Slot = global<FunctionTable>().add(Each);
+  return result(hipSuccess);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipKernelGetLibrary, hipModule_t *Out,
+                         hipFunction_t Handle) {
+  KernelRef Found = findFunction(Handle);
+  hipModule_t Owner = Found ? ModuleTable::handleOf(Found->Parent) : nullptr;
+  if (global<ModuleTable>().find(Owner))
+    return answer(Out, Owner);
+  return result(Handle ? hipErrorInvalidHandle : hipErrorInvalidValue);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipKernelGetName, const char **Out,
+                         hipFunction_t Handle) {
+  if (KernelRef Found = findFunction(Handle))
+    return answer(Out, Found->Name.c_str());
+  return result(Handle ? hipErrorInvalidHandle : hipErrorInvalidValue);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipKernelGetFunction, hipFunction_t *Out,
+                         hipFunction_t Handle) {
+  return findFunction(Handle) ? answer(Out, Handle)
+                              : result(hipErrorInvalidValue);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipKernelGetParamInfo, hipFunction_t Handle,
+                         size_t Index, size_t *Offset, size_t *Size) {
+  KernelRef Found = findFunction(Handle);
+  if (!Found || Index >= Found->Arguments.size() ||
+      Found->Arguments[Index].isHidden())
+    return result(hipErrorInvalidValue);
+  if (Size)
+    *Size = Found->Arguments[Index].Size;
+  return answer(Offset, Found->Arguments[Index].Offset);
 }
 
 } // extern "C"

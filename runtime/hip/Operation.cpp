@@ -52,6 +52,11 @@ struct Starter {
     Target.waitForValue(Work);
   }
 
+  void operator()(const WordBatch &Work) const {
+    for (const auto &Step : Work.Steps)
+      std::visit(*this, Step);
+  }
+
   void operator()(const HostCall &Work) const {
     Target.callBack([Work] { Work.Call.fn(Work.Call.userData); });
   }
@@ -61,18 +66,19 @@ struct Starter {
   }
 
   void operator()(const EventRecord &Work) const {
+    if (Work.Marker->Shared)
+      Work.Marker->Shared->record(Target);
     Work.Marker->setLatest(Target.recordEvent());
   }
   void operator()(const EventWait &Work) const {
     Target.waitForEvent(Work.Marker->latest());
+    if (const auto &Shared = Work.Marker->Shared;
+        Shared && !Shared->isReached())
+      Target.callBack(Shared->waiter());
   }
 
   void operator()(const GraphAllocation &Work) const {
-    Target.call([Work] {
-      buffers().update(Work.Parameters.dptr, [](BufferAttributes &Reserved) {
-        Reserved.IsFreed = false;
-      });
-    });
+    Target.call([Work] { buffers().revive(Work.Parameters.dptr); });
   }
   void operator()(const Release &Work) const {
     Target.release(Work.Base, [Work] { buffers().release(Work.Base); });
@@ -80,10 +86,14 @@ struct Starter {
 
   void operator()(const ChildGraph &Work) const {
     if (Target.isChecked())
-      return startInBranches(Target, *Work.Body);
-    for (const Node *Each : Work.Body->executionOrder())
-      if (Each->Enabled)
-        start(Target, Each->Work);
+      startInBranches(Target, *Work.Body);
+    else
+      for (const Node *Each : Work.Body->executionOrder())
+        if (Each->Enabled)
+          start(Target, Each->Work);
+    // The graph's user objects must outlive its launch.
+    if (!Work.Body->UserObjects.empty())
+      Target.call([Kept = Work.Body] {});
   }
 };
 
@@ -93,11 +103,14 @@ void start(const device::Queue &Target, const Operation &Work) {
   std::visit(Starter{Target}, Work);
 }
 
-hipError_t reserve(GraphAllocation &Node) {
+hipError_t reserve(GraphAllocation &Node, sim::DeviceSet SharedWith) {
   void *&Base = Node.Parameters.dptr;
   if (hipError_t Code = buffers().allocate(
           &Base, Node.Parameters.bytesize, sim::MemoryKind::Device,
-          {.HeldByGraph = true, .IsFreed = true}))
+          {.Pool = graphPool(Node.Parameters.poolProps.location.id),
+           .SharedWith = SharedWith,
+           .HeldByGraph = true,
+           .IsFreed = true}))
     return Code;
   Node.Reservation = std::shared_ptr<void>(Base, [](void *Base) {
     bool Unused = false;
@@ -109,6 +122,13 @@ hipError_t reserve(GraphAllocation &Node) {
       buffers().release(Base);
   });
   return hipSuccess;
+}
+
+bool exceedsOldLaunchBound(const Operation &Old, const Operation &New) {
+  const auto *Before = std::get_if<KernelLaunch>(&Old);
+  const auto *After = std::get_if<KernelLaunch>(&New);
+  return Before && After &&
+         After->Shape.blockThreads() > Before->Code->MaxWorkgroupSize;
 }
 
 } // namespace wavecc::hip

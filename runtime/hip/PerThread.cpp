@@ -5,7 +5,28 @@
 
 #include "runtime/hip/Stream.h"
 
-using wavecc::hip::orPerThread;
+using namespace wavecc::hip;
+
+/// How a lookup of an entry point names the default stream that it wants.
+enum DefaultStream : uint8_t { Unspecified, Legacy, PerThread };
+
+static hipError_t findEntryPoint(const char *Name, void **Function, int Version,
+                                 uint64_t Wanted,
+                                 hipDriverProcAddressQueryResult *Status) {
+  if (!Name || Wanted > PerThread)
+    return result(hipErrorInvalidValue);
+  if (Wanted == PerThread) {
+    // Not every entry point has such a form, and that is no error.
+    hipError_t Earlier = hipGetLastError();
+    hipError_t Code = hipGetProcAddress((Name + std::string("_spt")).c_str(),
+                                        Function, Version, 0, Status);
+    (void)hipGetLastError();
+    (void)result(Earlier);
+    if (!Code)
+      return result(Code);
+  }
+  return hipGetProcAddress(Name, Function, Version, 0, Status);
+}
 
 #define PER_THREAD(Name, Parameters, ...)                                      \
   [[gnu::visibility("default")]] hipError_t Name##_spt Parameters {            \
@@ -58,5 +79,26 @@ PER_THREAD(hipStreamSynchronize, (hipStream_t Target), Target)
 PER_THREAD(hipStreamWaitEvent,
            (hipStream_t Target, hipEvent_t Marker, unsigned Flags), Target,
            Marker, Flags)
+
+WAVECC_NEWER_ENTRY_POINT(hipGetProcAddress_spt, const char *Name,
+                         void **Function, int Version, uint64_t Wanted,
+                         hipDriverProcAddressQueryResult *Status) {
+  return findEntryPoint(Name, Function, Version,
+                        Wanted == Unspecified ? PerThread : Wanted, Status);
+}
+
+// Their status has the same values as that of hipGetProcAddress.
+
+WAVECC_NEWER_ENTRY_POINT(hipGetDriverEntryPoint, const char *Name,
+                         void **Function, uint64_t Wanted,
+                         hipDriverProcAddressQueryResult *Status) {
+  return findEntryPoint(Name, Function, INT_MAX, Wanted, Status);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipGetDriverEntryPoint_spt, const char *Name,
+                         void **Function, uint64_t Wanted,
+                         hipDriverProcAddressQueryResult *Status) {
+  return hipGetProcAddress_sptEntry(Name, Function, INT_MAX, Wanted, Status);
+}
 
 } // extern "C"

@@ -1,7 +1,9 @@
 //===- Properties.cpp - What the device says about itself -----------------===//
 
+#include "runtime/hip/Arrays.h"
 #include "runtime/hip/Runtime.h"
 
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/TargetParser/TargetParser.h"
 
 #include <climits>
@@ -11,7 +13,6 @@ using namespace wavecc::hip;
 
 namespace {
 
-constexpr llvm::StringLiteral PciBusId = "0000:01:00.0";
 /// The 100 MHz counter that wall_clock64() reads.
 constexpr int WallClockKHz = 100'000;
 
@@ -53,7 +54,7 @@ void describeMemory(hipDeviceProp_t &Out) {
   Out.memoryClockRate = 1'600'000;
 }
 
-hipDeviceProp_t describeDevice() {
+hipDeviceProp_t describeDevice(int Ordinal) {
   const GpuInfo &Target = runtime().target();
   hipDeviceProp_t Out = {};
   copyText(Out.name, sizeof(Out.name),
@@ -61,18 +62,34 @@ hipDeviceProp_t describeDevice() {
   copyText(Out.gcnArchName, sizeof(Out.gcnArchName), Target.Name);
   copyText(Out.uuid.bytes, sizeof(Out.uuid.bytes),
            "wavecc-" + Target.Name.str());
-  Out.pciBusID = 1;
+  Out.uuid.bytes[sizeof(Out.uuid.bytes) - 1] = char(Ordinal);
+  Out.pciBusID = Ordinal + 1;
+  Out.memoryPoolSupportedHandleTypes = hipMemHandleTypePosixFileDescriptor;
   describeCompute(Target, Out);
   describeMemory(Out);
-  for (int *Feature :
-       {&Out.asyncEngineCount, &Out.canMapHostMemory,
-        &Out.canUseHostPointerForRegisteredMem, &Out.concurrentKernels,
-        &Out.concurrentManagedAccess, &Out.cooperativeLaunch,
-        &Out.cooperativeMultiDeviceLaunch, &Out.deviceOverlap,
-        &Out.globalL1CacheSupported, &Out.hostNativeAtomicSupported,
-        &Out.hostRegisterSupported, &Out.isLargeBar, &Out.localL1CacheSupported,
-        &Out.managedMemory, &Out.memoryPoolsSupported,
-        &Out.streamPrioritiesSupported, &Out.unifiedAddressing})
+  describeImageLimits(Target, Out);
+  for (int *Feature : {&Out.asyncEngineCount,
+                       &Out.canMapHostMemory,
+                       &Out.canUseHostPointerForRegisteredMem,
+                       &Out.concurrentKernels,
+                       &Out.concurrentManagedAccess,
+                       &Out.cooperativeLaunch,
+                       &Out.cooperativeMultiDeviceLaunch,
+                       &Out.cooperativeMultiDeviceUnmatchedBlockDim,
+                       &Out.cooperativeMultiDeviceUnmatchedFunc,
+                       &Out.cooperativeMultiDeviceUnmatchedGridDim,
+                       &Out.cooperativeMultiDeviceUnmatchedSharedMem,
+                       &Out.ipcEventSupported,
+                       &Out.deviceOverlap,
+                       &Out.globalL1CacheSupported,
+                       &Out.hostNativeAtomicSupported,
+                       &Out.hostRegisterSupported,
+                       &Out.isLargeBar,
+                       &Out.localL1CacheSupported,
+                       &Out.managedMemory,
+                       &Out.memoryPoolsSupported,
+                       &Out.streamPrioritiesSupported,
+                       &Out.unifiedAddressing})
     *Feature = true;
   Out.arch = {.hasGlobalInt32Atomics = 1,
               .hasGlobalFloatAtomicExch = 1,
@@ -90,13 +107,23 @@ hipDeviceProp_t describeDevice() {
   return Out;
 }
 
-const hipDeviceProp_t &properties() {
-  static const hipDeviceProp_t Described = describeDevice();
-  return Described;
+/// Those of device 0 if there is no such device, for which callers check.
+const hipDeviceProp_t &properties(int Ordinal) {
+  static const auto Described = [] {
+    std::array<hipDeviceProp_t, MaxDevices> All;
+    for (int Each = 0; Each < deviceCount(); ++Each)
+      All[Each] = describeDevice(Each);
+    return All;
+  }();
+  return Described[isDevice(Ordinal) ? Ordinal : 0];
 }
 
-std::optional<uint64_t> attribute(hipDeviceAttribute_t Wanted) {
-  const hipDeviceProp_t &Own = properties();
+std::string pciBusId(int Ordinal) {
+  return llvm::formatv("0000:{0:x-2}:00.0", properties(Ordinal).pciBusID);
+}
+
+std::optional<uint64_t> attribute(hipDeviceAttribute_t Wanted, int Ordinal) {
+  const hipDeviceProp_t &Own = properties(Ordinal);
 #define ATTRIBUTE(Name, Value)                                                 \
   {                                                                            \
     hipDeviceAttribute##Name, uint64_t(Value)                                  \
@@ -115,11 +142,20 @@ std::optional<uint64_t> attribute(hipDeviceAttribute_t Wanted) {
       ATTRIBUTE(ConcurrentManagedAccess, Own.concurrentManagedAccess),
       ATTRIBUTE(CooperativeLaunch, Own.cooperativeLaunch),
       ATTRIBUTE(CooperativeMultiDeviceLaunch, Own.cooperativeMultiDeviceLaunch),
+      ATTRIBUTE(CooperativeMultiDeviceUnmatchedBlockDim,
+                Own.cooperativeMultiDeviceUnmatchedBlockDim),
+      ATTRIBUTE(CooperativeMultiDeviceUnmatchedFunc,
+                Own.cooperativeMultiDeviceUnmatchedFunc),
+      ATTRIBUTE(CooperativeMultiDeviceUnmatchedGridDim,
+                Own.cooperativeMultiDeviceUnmatchedGridDim),
+      ATTRIBUTE(CooperativeMultiDeviceUnmatchedSharedMem,
+                Own.cooperativeMultiDeviceUnmatchedSharedMem),
       ATTRIBUTE(DeviceOverlap, Own.deviceOverlap),
       ATTRIBUTE(FineGrainSupport, true),
       ATTRIBUTE(GlobalL1CacheSupported, Own.globalL1CacheSupported),
       ATTRIBUTE(HostNativeAtomicSupported, Own.hostNativeAtomicSupported),
       ATTRIBUTE(HostRegisterSupported, Own.hostRegisterSupported),
+      ATTRIBUTE(ImageSupport, Own.maxTexture1D != 0),
       ATTRIBUTE(IsLargeBar, Own.isLargeBar),
       ATTRIBUTE(L2CacheSize, Own.l2CacheSize),
       ATTRIBUTE(LocalL1CacheSupported, Own.localL1CacheSupported),
@@ -137,11 +173,22 @@ std::optional<uint64_t> attribute(hipDeviceAttribute_t Wanted) {
       ATTRIBUTE(MaxSharedMemoryPerBlock, Own.sharedMemPerBlock),
       ATTRIBUTE(MaxSharedMemoryPerMultiprocessor,
                 Own.maxSharedMemoryPerMultiProcessor),
+      ATTRIBUTE(MaxSurface1D, Own.maxSurface1D),
+      ATTRIBUTE(MaxTexture1DLinear, Own.maxTexture1DLinear),
+      ATTRIBUTE(MaxTexture1DMipmap, Own.maxTexture1DMipmap),
+      ATTRIBUTE(MaxTexture1DWidth, Own.maxTexture1D),
+      ATTRIBUTE(MaxTexture2DHeight, Own.maxTexture2D[1]),
+      ATTRIBUTE(MaxTexture2DWidth, Own.maxTexture2D[0]),
+      ATTRIBUTE(MaxTexture3DDepth, Own.maxTexture3D[2]),
+      ATTRIBUTE(MaxTexture3DHeight, Own.maxTexture3D[1]),
+      ATTRIBUTE(MaxTexture3DWidth, Own.maxTexture3D[0]),
       ATTRIBUTE(MaxThreadsDim, Own.maxThreadsDim[0]),
       ATTRIBUTE(MaxThreadsPerBlock, Own.maxThreadsPerBlock),
       ATTRIBUTE(MaxThreadsPerMultiProcessor, Own.maxThreadsPerMultiProcessor),
       ATTRIBUTE(MemoryBusWidth, Own.memoryBusWidth),
       ATTRIBUTE(MemoryClockRate, Own.memoryClockRate),
+      ATTRIBUTE(MemoryPoolSupportedHandleTypes,
+                Own.memoryPoolSupportedHandleTypes),
       ATTRIBUTE(MemoryPoolsSupported, Own.memoryPoolsSupported),
       ATTRIBUTE(MultiprocessorCount, Own.multiProcessorCount),
       ATTRIBUTE(PciBusId, Own.pciBusID),
@@ -156,6 +203,7 @@ std::optional<uint64_t> attribute(hipDeviceAttribute_t Wanted) {
       ATTRIBUTE(TotalConstantMemory, Own.totalConstMem),
       ATTRIBUTE(TotalGlobalMem, Own.totalGlobalMem),
       ATTRIBUTE(UnifiedAddressing, Own.unifiedAddressing),
+      ATTRIBUTE(VirtualMemoryManagementSupported, true),
       ATTRIBUTE(WallClockRate, WallClockKHz),
       ATTRIBUTE(WarpSize, Own.warpSize)};
 #undef ATTRIBUTE
@@ -171,7 +219,7 @@ std::optional<uint64_t> attribute(hipDeviceAttribute_t Wanted) {
 }
 
 hipError_t answerText(int Ordinal, char *Out, int Room, llvm::StringRef Text) {
-  if (Ordinal)
+  if (!isDevice(Ordinal))
     return result(hipErrorInvalidDevice);
   if (!Out || Room <= 0)
     return result(hipErrorInvalidValue);
@@ -184,12 +232,12 @@ hipError_t answerText(int Ordinal, char *Out, int Room, llvm::StringRef Text) {
 extern "C" {
 
 hipError_t hipGetDeviceProperties(hipDeviceProp_t *Out, int Ordinal) {
-  return answerFor(Ordinal, Out, properties());
+  return answerFor(Ordinal, Out, properties(Ordinal));
 }
 
 hipError_t hipDeviceGetAttribute(int *Out, hipDeviceAttribute_t Wanted,
                                  int Ordinal) {
-  std::optional<uint64_t> Value = attribute(Wanted);
+  std::optional<uint64_t> Value = attribute(Wanted, Ordinal);
   if (!Value)
     return result(hipErrorInvalidValue);
   return answerFor(Ordinal, Out, std::min<uint64_t>(*Value, INT_MAX));
@@ -197,17 +245,17 @@ hipError_t hipDeviceGetAttribute(int *Out, hipDeviceAttribute_t Wanted,
 
 hipError_t hipDeviceComputeCapability(int *Major, int *Minor,
                                       hipDevice_t Ordinal) {
-  if (hipError_t Code = answerFor(Ordinal, Major, properties().major))
+  if (hipError_t Code = answerFor(Ordinal, Major, properties(Ordinal).major))
     return Code;
-  return answer(Minor, properties().minor);
+  return answer(Minor, properties(Ordinal).minor);
 }
 
 hipError_t hipDeviceGetName(char *Name, int Room, hipDevice_t Ordinal) {
-  return answerText(Ordinal, Name, Room, properties().name);
+  return answerText(Ordinal, Name, Room, properties(Ordinal).name);
 }
 
 hipError_t hipDeviceGetUuid(hipUUID *Uuid, hipDevice_t Ordinal) {
-  return answerFor(Ordinal, Uuid, properties().uuid);
+  return answerFor(Ordinal, Uuid, properties(Ordinal).uuid);
 }
 
 hipError_t hipDeviceTotalMem(size_t *Bytes, hipDevice_t Ordinal) {
@@ -215,15 +263,18 @@ hipError_t hipDeviceTotalMem(size_t *Bytes, hipDevice_t Ordinal) {
 }
 
 hipError_t hipDeviceGetPCIBusId(char *Id, int Room, int Ordinal) {
-  if (hipError_t Code = answerText(Ordinal, Id, Room, PciBusId))
+  if (hipError_t Code = answerText(Ordinal, Id, Room, pciBusId(Ordinal)))
     return Code;
-  return result(std::cmp_greater(Room, PciBusId.size()) ? hipSuccess
-                                                        : hipErrorInvalidValue);
+  return result(std::cmp_greater(Room, pciBusId(Ordinal).size())
+                    ? hipSuccess
+                    : hipErrorInvalidValue);
 }
 
 hipError_t hipDeviceGetByPCIBusId(int *Ordinal, const char *Id) {
-  return llvm::StringRef(Id) == PciBusId ? answer(Ordinal, 0)
-                                         : result(hipErrorInvalidValue);
+  for (int Each = 0; Each < deviceCount(); ++Each)
+    if (llvm::StringRef(Id).equals_insensitive(pciBusId(Each)))
+      return answer(Ordinal, Each);
+  return result(hipErrorInvalidValue);
 }
 
 } // extern "C"

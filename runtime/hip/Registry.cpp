@@ -25,13 +25,18 @@ struct FatBinaryWrapper {
   const void *Bundle;
 };
 
+/// On one device.
+struct LoadedBinary {
+  std::once_flag Tried;
+  hipError_t Status = hipSuccess;
+  ModuleRef Code;
+};
+
 struct FatBinary {
   const void *Bundle = nullptr;
   /// Each __managed__ variable is a pointer on the device, set at load.
   std::vector<std::pair<std::string, void *>> ManagedPointers;
-  std::once_flag Tried;
-  hipError_t Status = hipSuccess;
-  ModuleRef Code;
+  std::array<LoadedBinary, MaxDevices> OnDevice;
 };
 
 struct Registered {
@@ -68,21 +73,24 @@ void failAtExit(int Status, void *) {
   _exit(CheckFailedStatus);
 }
 
-void setManagedPointer(FatBinary &Binary, llvm::StringRef Name, void *Storage) {
-  const loader::Symbol *Pointer = Binary.Code->findVariable(Name);
+void setManagedPointer(const loader::Module &Code, llvm::StringRef Name,
+                       void *Storage) {
+  const loader::Symbol *Pointer = Code.findVariable(Name);
   if (Pointer && Pointer->Size == sizeof(Storage))
     std::memcpy(Pointer->Address, static_cast<void *>(&Storage),
                 sizeof(Storage));
 }
 
-void load(FatBinary &Binary) {
-  Binary.Status = loadModule(loader::readableFrom(Binary.Bundle), Binary.Code);
-  if (Binary.Status) {
+void load(FatBinary &Binary, unsigned Ordinal) {
+  LoadedBinary &Own = Binary.OnDevice[Ordinal];
+  Own.Status =
+      loadModule(loader::readableFrom(Binary.Bundle), Own.Code, Ordinal);
+  if (Own.Status) {
     on_exit(failAtExit, nullptr);
     return;
   }
   for (auto &[Name, Storage] : Binary.ManagedPointers)
-    setManagedPointer(Binary, Name, Storage);
+    setManagedPointer(*Own.Code, Name, Storage);
 }
 
 bool loadsAtOnce() {
@@ -91,7 +99,8 @@ bool loadsAtOnce() {
 }
 
 /// Null if \p Key is not registered.
-std::optional<Registered> findLoaded(NameMap Map, const void *Key) {
+std::optional<Registered> findLoaded(NameMap Map, const void *Key,
+                                     unsigned Ordinal) {
   Registry &All = global<Registry>();
   std::unique_lock Guard(All.Lock);
   auto Found = (All.*Map).find(Key);
@@ -99,19 +108,23 @@ std::optional<Registered> findLoaded(NameMap Map, const void *Key) {
     return std::nullopt;
   Registered Entry = Found->second;
   Guard.unlock();
-  std::call_once(Entry.Owner->Tried, load, *Entry.Owner);
+  std::call_once(Entry.Owner->OnDevice[Ordinal].Tried, load, *Entry.Owner,
+                 Ordinal);
   return Entry;
 }
 
 } // namespace
 
-hipError_t hip::findKernel(const void *Handle, KernelRef &Found) {
-  std::optional<Registered> Entry = findLoaded(&Registry::Kernels, Handle);
-  if (Entry && Entry->Owner->Status)
-    return Entry->Owner->Status;
-  Found = Entry ? Entry->Owner->Code->findKernel(Entry->Name)
-                : global<FunctionTable>().find(
-                      static_cast<hipFunction_t>(const_cast<void *>(Handle)));
+hipError_t hip::findKernel(const void *Handle, KernelRef &Found,
+                           unsigned Ordinal) {
+  std::optional<Registered> Entry =
+      findLoaded(&Registry::Kernels, Handle, Ordinal);
+  const LoadedBinary *Own = Entry ? &Entry->Owner->OnDevice[Ordinal] : nullptr;
+  if (Own && Own->Status)
+    return Own->Status;
+  Found = Own ? Own->Code->findKernel(Entry->Name)
+              : global<FunctionTable>().find(
+                    static_cast<hipFunction_t>(const_cast<void *>(Handle)));
   // ROCm aborts here.
   if (Entry && !Found)
     stopRun({sim::FaultKind::BadCode,
@@ -123,10 +136,11 @@ hipError_t hip::findKernel(const void *Handle, KernelRef &Found) {
 hipError_t hip::findVariable(const void *Shadow,
                              llvm::MutableArrayRef<uint8_t> &Bytes) {
   if (std::optional<Registered> Entry =
-          findLoaded(&Registry::Variables, Shadow)) {
-    if (Entry->Owner->Status)
-      return Entry->Owner->Status;
-    const loader::Symbol *Found = Entry->Owner->Code->findVariable(Entry->Name);
+          findLoaded(&Registry::Variables, Shadow, currentOrdinal())) {
+    const LoadedBinary &Own = Entry->Owner->OnDevice[currentOrdinal()];
+    if (Own.Status)
+      return Own.Status;
+    const loader::Symbol *Found = Own.Code->findVariable(Entry->Name);
     if (!Found)
       return hipErrorInvalidSymbol;
     Bytes = {Found->Address, Found->Size};
@@ -172,7 +186,8 @@ BinaryHandle __hipRegisterFatBinary(const FatBinaryWrapper *Wrapper) {
 }
 
 void __hipUnregisterFatBinary(BinaryHandle Binary) {
-  waitForDevice();
+  for (int Ordinal = 0; Ordinal < deviceCount(); ++Ordinal)
+    waitForDevice(Ordinal);
   Registry &All = global<Registry>();
   std::lock_guard Guard(All.Lock);
   // Units that share a bundle share its handle, and each may come here.
@@ -216,17 +231,23 @@ void __hipRegisterManagedVar(BinaryHandle Binary, void **Pointer,
   std::memcpy(*Pointer, Initial, Size);
   Registry &All = global<Registry>();
   std::lock_guard Guard(All.Lock);
-  if ((*Binary)->Code)
-    setManagedPointer(**Binary, Name, *Pointer);
-  else
-    (*Binary)->ManagedPointers.emplace_back(Name, *Pointer);
+  for (const LoadedBinary &Each : (*Binary)->OnDevice)
+    if (Each.Code)
+      setManagedPointer(*Each.Code, Name, *Pointer);
+  (*Binary)->ManagedPointers.emplace_back(Name, *Pointer);
   All.Managed[*Pointer] = All.Managed[static_cast<void *>(Pointer)] = {
       static_cast<uint8_t *>(*Pointer), Size};
 }
 
-// Declaring a texture is harmless. Binding one is reported as unsupported.
-void __hipRegisterTexture() {}
-void __hipRegisterSurface() {}
+void __hipRegisterTexture(BinaryHandle Binary, const void *Shadow, char *,
+                          const char *Name) {
+  add(&Registry::Variables, Binary, Shadow, Name);
+}
+
+void __hipRegisterSurface(BinaryHandle Binary, const void *Shadow, char *,
+                          const char *Name) {
+  add(&Registry::Variables, Binary, Shadow, Name);
+}
 
 } // extern "C"
 // NOLINTEND(bugprone-reserved-identifier)

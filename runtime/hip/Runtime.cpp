@@ -1,38 +1,18 @@
-//===- Runtime.cpp - The process's platform and its one device ------------===//
+//===- Runtime.cpp - The process's platform and its devices ---------------===//
 
 #include "runtime/hip/Runtime.h"
 #include "runtime/hip/Registry.h"
-#include "support/AddressRegions.h"
-
-#include <iostream>
-#include <sys/mman.h>
-#include <unistd.h>
 
 namespace wavecc::hip {
 
-/// Takes memory before the program does, so that what it and the machine get
-/// from malloc lies elsewhere than in other runs.
-[[gnu::constructor]] static void moveHostHeaps() {
-  if (!std::getenv(MoveAddressesVariable))
-    return;
-  // Less than glibc's threshold for a mapping of its own.
-  constexpr size_t HeapShift = 0x1'2340;
-  // More than twice the 64 MiB to which it aligns the heap of a thread.
-  constexpr size_t MappingShift = 0x1234'5000;
-  [[maybe_unused]] static void *volatile Taken[] = {
-      std::malloc(HeapShift),
-      mmap(nullptr, MappingShift, PROT_NONE,
-           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)};
+Runtime::Runtime() {
+  while (Devices.size() < Platform.Settings.Devices)
+    Devices.push_back(&Platform.addDevice());
 }
 
-Runtime::Runtime()
-    : Platform(SimulatorSettings::fromEnvironment(),
-               [](const device::Device &, const sim::Fault &Cause) {
-                 stopRun(Cause);
-               }) {
-  if (Platform.Tracer)
-    Platform.Memory.observeFinds(
-        [](const sim::Allocation &Block) { platform().noteFound(Block); });
+unsigned &currentOrdinal() {
+  thread_local unsigned Ordinal = 0;
+  return Ordinal;
 }
 
 const GpuInfo *preferredTarget(llvm::ArrayRef<BundleEntry> Bundle) {
@@ -50,24 +30,10 @@ const GpuInfo &Runtime::target(llvm::ArrayRef<BundleEntry> Wanted) {
       Target = targetOfProgram();
     if (!Target)
       Target = preferredTarget(Wanted);
-    Gpu.setTarget(Target ? *Target : defaultGpu());
+    for (device::Device *Gpu : Devices)
+      Gpu->setTarget(Target ? *Target : defaultGpu());
   });
-  return Gpu.target();
-}
-
-void reportRefusal(const char *Kind, const std::string &Report) {
-  std::fprintf(stderr, "wavecc-run: %s\n", Report.c_str());
-  platform().Trace.append(TracedProblem{Kind, Report});
-}
-
-void stopRun(const sim::Fault &Cause) {
-  // No destructor may run, as other threads are still at work.
-  std::cout.flush();
-  std::fflush(nullptr);
-  std::fprintf(stderr, "wavecc-run: error: %s\n", Cause.message().c_str());
-  std::fflush(stderr);
-  platform().Trace.append(Cause);
-  _exit(Cause.kind() == sim::FaultKind::Trap ? TrapStatus : CheckFailedStatus);
+  return Devices.front()->target();
 }
 
 } // namespace wavecc::hip

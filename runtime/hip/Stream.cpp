@@ -10,18 +10,23 @@ namespace {
 
 using StreamTable = HandleTable<Stream, hipStream_t>;
 
-constexpr int LeastPriority = 1;
-constexpr int GreatestPriority = -1;
 /// hipEventRecordExternal and hipEventWaitExternal, which HIP 6.3 lacks.
 constexpr unsigned ExternalEvent = 1;
 constexpr unsigned UnitsPerMaskWord = 32;
 
-struct NullStream {
-  std::shared_ptr<Stream> Instance =
-      std::make_shared<Stream>(Stream{currentDevice().defaultQueue()});
+/// hipStreamAttributeSynchronizationPolicy, and its largest value.
+constexpr int WaitPolicyAttribute = 3, LastWaitPolicy = 4;
+
+struct NullStreams {
+  NullStreams() {
+    for (device::Device *Gpu : runtime().Devices)
+      ByDevice.push_back(std::make_shared<Stream>(Stream{Gpu->defaultQueue()}));
+  }
+  std::vector<std::shared_ptr<Stream>> ByDevice;
 };
 
-thread_local hipStream_t ThreadStream = nullptr;
+thread_local std::array<hipStream_t, MaxDevices> ThreadStreams = {};
+std::atomic<unsigned long long> LastStreamId = 0;
 
 hipError_t createStream(hipStream_t *Out, unsigned Flags = hipStreamDefault,
                         int Priority = 0, std::vector<uint32_t> UnitMask = {}) {
@@ -29,8 +34,13 @@ hipError_t createStream(hipStream_t *Out, unsigned Flags = hipStreamDefault,
     return hipErrorInvalidValue;
   device::Queue Commands = currentDevice().createQueue(
       Flags ? device::QueueKind::NonBlocking : device::QueueKind::Blocking);
-  *Out = global<StreamTable>().add(std::make_shared<Stream>(
-      Stream{std::move(Commands), Flags, Priority, std::move(UnitMask)}));
+  *Out = global<StreamTable>().add(
+      std::make_shared<Stream>(Stream{std::move(Commands),
+                                      Flags,
+                                      Priority,
+                                      std::move(UnitMask),
+                                      {},
+                                      ++LastStreamId}));
   return hipSuccess;
 }
 
@@ -45,65 +55,33 @@ hipError_t findForWaiting(hipStream_t Handle, std::shared_ptr<Stream> &Found) {
   return hipSuccess;
 }
 
-hipError_t findForWaiting(hipEvent_t Handle, device::Event &Latest) {
-  std::shared_ptr<Event> Found = global<EventTable>().find(Handle);
+hipError_t findForWaiting(hipEvent_t Handle, std::shared_ptr<Event> &Found) {
+  Found = global<EventTable>().find(Handle);
   if (!Found)
     return hipErrorInvalidHandle;
-  Latest = Found->latest();
   return invalidateCaptureAt(Found->Captured) ? hipErrorCapturedEvent
                                               : hipSuccess;
 }
 
 hipError_t recordEvent(hipEvent_t Handle, hipStream_t Target, bool External) {
   std::shared_ptr<Event> Found = global<EventTable>().find(Handle);
-  return result(Found ? enqueue(Target, EventRecord{Found, External})
-                      : hipErrorInvalidHandle);
-}
-
-bool isDeviceWord(const device::WordValue &Word) {
-  return platform().Memory.find(Word.Address) &&
-         reinterpret_cast<uintptr_t>(Word.Address) % Word.Bytes == 0;
-}
-
-hipError_t writeValue(hipStream_t Handle, const device::WordValue &Word) {
-  return result(isDeviceWord(Word) ? enqueue(Handle, Word)
-                                   : hipErrorInvalidValue);
-}
-
-std::optional<device::WordCondition::Relation> relationOf(unsigned Condition) {
-  using enum device::WordCondition::Relation;
-  switch (Condition) {
-  case hipStreamWaitValueGte:
-    return AtLeast;
-  case hipStreamWaitValueEq:
-    return Equal;
-  case hipStreamWaitValueAnd:
-    return AnyBitSetInBoth;
-  case hipStreamWaitValueNor:
-    return AnyBitClearInBoth;
-  default:
-    return std::nullopt;
-  }
-}
-
-hipError_t waitForValue(hipStream_t Handle, const device::WordValue &Word,
-                        unsigned Condition, uint64_t Mask) {
-  auto Test = relationOf(Condition);
-  if (!isDeviceWord(Word) || !Test)
-    return result(hipErrorInvalidValue);
-  return result(enqueue(Handle, device::WordCondition{Word, *Test, Mask}));
+  std::shared_ptr<Stream> In = findStream(Target);
+  if (!Found || (In && In->ordinal() != Found->Ordinal && !isCapturing(*In)))
+    return result(hipErrorInvalidHandle);
+  return result(enqueue(Target, EventRecord{Found, External}));
 }
 
 } // namespace
 
 std::shared_ptr<Stream> hip::findStream(hipStream_t Handle) {
   if (isNullStream(Handle))
-    return global<NullStream>().Instance;
+    return global<NullStreams>().ByDevice[currentOrdinal()];
   if (Handle != hipStreamPerThread)
     return global<StreamTable>().find(Handle);
-  if (!ThreadStream)
-    (void)createStream(&ThreadStream);
-  return global<StreamTable>().find(ThreadStream);
+  hipStream_t &Own = ThreadStreams[currentOrdinal()];
+  if (!Own)
+    (void)createStream(&Own);
+  return global<StreamTable>().find(Own);
 }
 
 hipError_t hip::enqueue(hipStream_t Handle, const Operation &Work) {
@@ -196,12 +174,55 @@ hipError_t hipStreamGetPriority(hipStream_t Handle, int *Priority) {
 }
 
 hipError_t hipStreamGetDevice(hipStream_t Handle, hipDevice_t *Ordinal) {
-  return findStream(Handle) ? answer(Ordinal, 0)
-                            : result(hipErrorContextIsDestroyed);
+  std::shared_ptr<Stream> Found = findStream(Handle);
+  return Found ? answer(Ordinal, int(Found->ordinal()))
+               : result(hipErrorContextIsDestroyed);
 }
 
 int hipGetStreamDeviceId(hipStream_t Handle) {
-  return findStream(Handle) ? 0 : -1;
+  std::shared_ptr<Stream> Found = findStream(Handle);
+  return Found ? int(Found->ordinal()) : -1;
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipStreamGetId, hipStream_t Handle,
+                         unsigned long long *Id) {
+  std::shared_ptr<Stream> Found = findStream(Handle);
+  return Found ? answer(Id, Found->Id) : result(hipErrorInvalidHandle);
+}
+
+// Both attributes that a stream has are an int at the start of the value.
+
+WAVECC_NEWER_ENTRY_POINT(hipStreamGetAttribute, hipStream_t Handle,
+                         int Attribute, int *Value) {
+  std::shared_ptr<Stream> Found = findStream(Handle);
+  if (!Found)
+    return result(hipErrorInvalidHandle);
+  if (Attribute == WaitPolicyAttribute)
+    return answer(Value, Found->WaitPolicy);
+  return Attribute == hipLaunchAttributePriority
+             ? answer(Value, Found->Priority)
+             : result(hipErrorInvalidValue);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipStreamSetAttribute, hipStream_t Handle,
+                         int Attribute, const int *Value) {
+  std::shared_ptr<Stream> Found = findStream(Handle);
+  if (!Found)
+    return result(hipErrorInvalidHandle);
+  if (Attribute != WaitPolicyAttribute || !Value || *Value < 1 ||
+      *Value > LastWaitPolicy)
+    return result(hipErrorInvalidValue);
+  Found->WaitPolicy = *Value;
+  return result(hipSuccess);
+}
+
+WAVECC_NEWER_ENTRY_POINT(hipStreamCopyAttributes, hipStream_t To,
+                         hipStream_t From) {
+  std::shared_ptr<Stream> Target = findStream(To), Source = findStream(From);
+  if (!Target || !Source)
+    return result(hipErrorInvalidHandle);
+  Target->WaitPolicy = Source->WaitPolicy;
+  return result(hipSuccess);
 }
 
 hipError_t hipStreamSynchronize(hipStream_t Handle) {
@@ -216,7 +237,7 @@ hipError_t hipStreamQuery(hipStream_t Handle) {
   std::shared_ptr<Stream> Found;
   if (hipError_t Code = findForWaiting(Handle, Found))
     return result(Code);
-  return result(Found->Commands.isIdle() ? hipSuccess : hipErrorNotReady);
+  return result(Found->Commands.poll() ? hipSuccess : hipErrorNotReady);
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t Handle, hipEvent_t Awaited,
@@ -244,28 +265,6 @@ hipError_t hipLaunchHostFunc(hipStream_t Handle, hipHostFn_t Function,
                          : hipErrorInvalidValue);
 }
 
-hipError_t hipStreamWaitValue32(hipStream_t Handle, void *Address,
-                                uint32_t Value, unsigned Condition,
-                                uint32_t Mask) {
-  return waitForValue(Handle, {Address, sizeof(Value), Value}, Condition, Mask);
-}
-
-hipError_t hipStreamWaitValue64(hipStream_t Handle, void *Address,
-                                uint64_t Value, unsigned Condition,
-                                uint64_t Mask) {
-  return waitForValue(Handle, {Address, sizeof(Value), Value}, Condition, Mask);
-}
-
-hipError_t hipStreamWriteValue32(hipStream_t Handle, void *Address,
-                                 uint32_t Value, unsigned) {
-  return writeValue(Handle, {Address, sizeof(Value), Value});
-}
-
-hipError_t hipStreamWriteValue64(hipStream_t Handle, void *Address,
-                                 uint64_t Value, unsigned) {
-  return writeValue(Handle, {Address, sizeof(Value), Value});
-}
-
 hipError_t hipEventCreateWithFlags(hipEvent_t *Out, unsigned Flags) {
   constexpr unsigned Scopes = hipEventReleaseToDevice |
                               hipEventReleaseToSystem |
@@ -277,6 +276,13 @@ hipError_t hipEventCreateWithFlags(hipEvent_t *Out, unsigned Flags) {
     return result(hipErrorInvalidValue);
   auto Created = std::make_shared<Event>();
   Created->Flags = Flags;
+  Created->Ordinal = currentOrdinal();
+  if (Flags & hipEventInterprocess) {
+    Created->Shared = {
+        device::SharedPages::create(device::PageBytes, /*IsExportable=*/true)};
+    if (!Created->Shared->Page)
+      return result(hipErrorOutOfMemory);
+  }
   return answer(Out, global<EventTable>().add(Created));
 }
 
@@ -296,41 +302,46 @@ hipError_t hipEventRecord(hipEvent_t Handle, hipStream_t Target) {
   return recordEvent(Handle, Target, /*External=*/false);
 }
 
-hipError_t hipEventRecordWithFlags(hipEvent_t Handle, hipStream_t Target,
-                                   unsigned Flags) {
+/// HIP 6.3 does not declare it.
+[[gnu::visibility("default")]] hipError_t
+hipEventRecordWithFlags(hipEvent_t Handle, hipStream_t Target, unsigned Flags) {
   return Flags > ExternalEvent
              ? result(hipErrorInvalidValue)
              : recordEvent(Handle, Target, Flags == ExternalEvent);
 }
 
 hipError_t hipEventSynchronize(hipEvent_t Handle) {
-  device::Event Latest;
-  if (hipError_t Code = findForWaiting(Handle, Latest))
+  std::shared_ptr<Event> Found;
+  if (hipError_t Code = findForWaiting(Handle, Found))
     return result(Code);
-  llvm::cantFail(Latest.wait());
+  llvm::cantFail(Found->latest().wait());
+  if (Found->Shared)
+    Found->Shared->waiter()();
   return result(hipSuccess);
 }
 
 hipError_t hipEventQuery(hipEvent_t Handle) {
-  device::Event Latest;
-  if (hipError_t Code = findForWaiting(Handle, Latest))
+  std::shared_ptr<Event> Found;
+  if (hipError_t Code = findForWaiting(Handle, Found))
     return result(Code);
-  return result(Latest.isReached() ? hipSuccess : hipErrorNotReady);
+  bool IsReached =
+      Found->latest().poll() && (!Found->Shared || Found->Shared->isReached());
+  return result(IsReached ? hipSuccess : hipErrorNotReady);
 }
 
 hipError_t hipEventElapsedTime(float *Milliseconds, hipEvent_t Start,
                                hipEvent_t Stop) {
   if (!Milliseconds)
     return result(hipErrorInvalidValue);
-  auto LatestIfTimed = [](hipEvent_t Handle) {
-    std::shared_ptr<Event> Found = global<EventTable>().find(Handle);
-    return Found && !(Found->Flags & hipEventDisableTiming) ? Found->latest()
-                                                            : device::Event();
-  };
-  device::Event From = LatestIfTimed(Start), To = LatestIfTimed(Stop);
+  std::shared_ptr<Event> First = global<EventTable>().find(Start);
+  std::shared_ptr<Event> Second = global<EventTable>().find(Stop);
+  if (!First || !Second || First->Ordinal != Second->Ordinal ||
+      ((First->Flags | Second->Flags) & hipEventDisableTiming))
+    return result(hipErrorInvalidHandle);
+  device::Event From = First->latest(), To = Second->latest();
   if (!From.isRecorded() || !To.isRecorded())
     return result(hipErrorInvalidHandle);
-  if (!From.isReached() || !To.isReached())
+  if (!To.poll() || !From.poll())
     return result(hipErrorNotReady);
   return answer(Milliseconds, std::chrono::duration<float, std::milli>(
                                   To.time() - From.time())

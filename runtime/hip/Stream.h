@@ -3,6 +3,8 @@
 #ifndef WAVECC_RUNTIME_HIP_STREAM_H
 #define WAVECC_RUNTIME_HIP_STREAM_H
 
+#include "runtime/device/Device.h"
+#include "runtime/device/SharedPages.h"
 #include "runtime/hip/Operation.h"
 
 namespace wavecc::hip {
@@ -16,13 +18,34 @@ struct CapturePoint {
   std::vector<Node *> Dependencies;
 };
 
+inline constexpr int LeastPriority = 1, GreatestPriority = -1;
+
 struct Stream {
+  unsigned ordinal() const { return Commands.device().ordinal(); }
+
   device::Queue Commands;
   unsigned Flags = hipStreamDefault;
   int Priority = 0;
   std::vector<uint32_t> UnitMask;
   /// Guarded by the lock of all captures.
   CapturePoint Captured;
+  /// Zero for a null stream.
+  unsigned long long Id = 0;
+  /// A hipSynchronizationPolicy, which is only reported. At first it is "auto".
+  int WaitPolicy = 1;
+};
+
+/// What the processes that have an event share of it.
+struct SharedEvent {
+  void record(const device::Queue &Target) const;
+  bool isReached() const;
+  /// The result waits for what has been recorded by now.
+  std::function<void()> waiter() const;
+
+  struct Counts;
+  Counts &counts() const;
+
+  std::shared_ptr<device::SharedPages> Page;
 };
 
 /// It can be recorded many times, and stands for the latest.
@@ -37,6 +60,9 @@ struct Event {
   }
 
   unsigned Flags = hipEventDefault;
+  unsigned Ordinal = 0;
+  /// Set with hipEventInterprocess.
+  std::optional<SharedEvent> Shared;
   /// Guarded by the lock of all captures.
   CapturePoint Captured;
 
@@ -47,7 +73,8 @@ private:
 
 using EventTable = HandleTable<Event, hipEvent_t>;
 
-/// Null for an invalid handle.
+/// Null for an invalid handle. The null and per-thread streams are the current
+/// device's.
 std::shared_ptr<Stream> findStream(hipStream_t Handle);
 
 inline bool isNullStream(hipStream_t Handle) {

@@ -1,9 +1,10 @@
 //===- Transfer.cpp - Check HIP's copies and fills, and translate them ----===//
 
+#include "runtime/hip/Arrays.h"
 #include "runtime/hip/Operation.h"
 #include "runtime/hip/Registry.h"
 #include "runtime/hip/Runtime.h"
-#include "runtime/hip/Unsupported.h"
+#include "runtime/machine/TouchedMemory.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -30,6 +31,31 @@ hipError_t findSymbolRange(const void *Symbol, size_t Offset, size_t Size,
   if (Offset > Bytes.size() || Size > Bytes.size() - Offset)
     return hipErrorInvalidValue;
   Start = Bytes.data() + Offset;
+  return hipSuccess;
+}
+
+bool isMapped(const void *Pointer) {
+  return platform().Memory.reservationAt(Pointer).has_value();
+}
+
+/// Holds a transfer to what hipMemSetAccess has allowed the current device, or
+/// else the one that has the memory.
+hipError_t checkAccess(const sim::TouchedMemory &Touched) {
+  for (sim::Touch How : {sim::Touch::Load, sim::Touch::Store})
+    for (const sim::TouchedSpan &Span : Touched[How])
+      for (uint64_t At = Span.Begin; At < Span.End;) {
+        bool Writes = How == sim::Touch::Store;
+        const sim::DeviceMemory &Memory = platform().Memory;
+        std::optional<sim::Allocation> Found = Memory.find(At);
+        if (!Found || Found->Pages != sim::Backing::Mapped)
+          break;
+        auto Reached = Memory.findReachable(At, {currentOrdinal()}, Writes);
+        if (!Reached)
+          Reached = Memory.findReachable(At, {Found->Access.Owner}, Writes);
+        if (!Reached)
+          return hipErrorUnknown;
+        At = Reached->end();
+      }
   return hipSuccess;
 }
 
@@ -77,7 +103,8 @@ hipError_t checkVolumes(const Copy &Work) {
   return hipSuccess;
 }
 
-device::Copy toDeviceCommand(const Copy &Work) {
+device::Copy toDeviceCommand(const Copy &Given) {
+  Copy Work = withoutArrays(Given);
   // ROCm goes by the pointers, and minds the direction only between two of the
   // host's.
   return {.To = regionOf(Work.dstPtr, Work.dstPos),
@@ -100,7 +127,8 @@ device::Fill toDeviceCommand(const Fill &Work) {
 
 hipError_t check(const Copy &Work) {
   if (Work.srcArray || Work.dstArray)
-    return hipError_t(reportUnsupported("a copy to or from an array"));
+    if (hipError_t Code = checkArrays(Work))
+      return Code;
   if (unsigned(Work.kind) > hipMemcpyDefault && !isDeviceToDevice(Work.kind))
     return hipErrorInvalidMemcpyDirection;
   device::Copy Command = toDeviceCommand(Work);
@@ -108,14 +136,20 @@ hipError_t check(const Copy &Work) {
     return hipSuccess;
   if (Command.RowBytes > std::min(Command.From.RowPitch, Command.To.RowPitch))
     return hipErrorInvalidPitchValue;
-  return isValid(platform(), Command) ? hipSuccess : hipErrorInvalidValue;
+  if (!isValid(platform(), Command))
+    return hipErrorInvalidValue;
+  return isMapped(Command.From.Base) || isMapped(Command.To.Base)
+             ? checkAccess(touchedBy(platform(), Command))
+             : hipSuccess;
 }
 
 hipError_t check(const Fill &Work) {
   if (Work.elementSize != 1 && Work.elementSize != 2 && Work.elementSize != 4)
     return hipErrorInvalidValue;
-  return isValid(platform(), toDeviceCommand(Work)) ? hipSuccess
-                                                    : hipErrorInvalidValue;
+  device::Fill Command = toDeviceCommand(Work);
+  if (!isValid(platform(), Command))
+    return hipErrorInvalidValue;
+  return isMapped(Command.To) ? checkAccess(touchedBy(Command)) : hipSuccess;
 }
 
 } // namespace wavecc::hip

@@ -86,10 +86,12 @@ void setHiddenArguments(const KernelMetadata &Kernel, const LaunchShape &Shape,
         return Shape.Grid[Axis] / Shape.Block[Axis];
       if (Kind == "hidden_remainder")
         return Shape.Grid[Axis] % Shape.Block[Axis];
+      if (Kind == "hidden_global_offset")
+        return Shape.Offset[Axis];
       return Kind == "hidden_group_size" ? Shape.Block[Axis] : 0;
     }
     if (Kind == "hidden_grid_dims")
-      return Shape.Grid.size();
+      return Shape.Dimensions;
     if (Kind == "hidden_dynamic_lds_size")
       return DynamicLdsBytes;
     if (Kind == "hidden_printf_buffer")

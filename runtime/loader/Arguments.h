@@ -29,6 +29,9 @@ struct LaunchShape {
   /// In work-items.
   std::array<uint32_t, 3> Grid = {1, 1, 1};
   std::array<uint32_t, 3> Block = {1, 1, 1};
+  /// OpenCL's: the first work-item's global ID, and get_work_dim().
+  std::array<uint64_t, 3> Offset = {};
+  unsigned Dimensions = 3;
 
   uint32_t blocksAlong(unsigned Axis) const {
     return (Grid[Axis] - 1) / Block[Axis] + 1;

@@ -20,6 +20,9 @@ static constexpr uint64_t PageTableSpan = 2 << 20;
 static constexpr uint64_t ProgramBase = 0x2000'0000'0000;
 static constexpr uint64_t HeapBase =
     RuntimeRegion.Begin + RuntimeRegion.Size / 2;
+/// Reservations follow each other through this region, where it is free.
+static constexpr AddressRegion ReservedRegion = {0x2400'0000'0000,
+                                                 32 * Tebibyte};
 /// Whole pages, and a change in every byte of an address that can change.
 static constexpr uint64_t MoveDistance = 0x11'2345'7000;
 static constexpr uint64_t LargestArena = uint64_t(1) << 40;
@@ -41,10 +44,36 @@ static bool mapZeroPages(uint64_t &Address, uint64_t Size, int Flags = 0) {
   return true;
 }
 
+static uint64_t addressOf(const void *Pointer) {
+  return reinterpret_cast<uint64_t>(Pointer);
+}
+
+/// Returns zero if it fails.
+static uint64_t mapNothing(uint64_t Address, uint64_t Size, int Flags = 0) {
+  void *Pages =
+      mmap(reinterpret_cast<void *>(Address), Size, PROT_NONE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | Flags, -1, 0);
+  return Pages == MAP_FAILED ? 0 : addressOf(Pages);
+}
+
+static void unmap(uint64_t Begin, uint64_t End) {
+  munmap(reinterpret_cast<void *>(Begin), End - Begin);
+}
+
+static auto entryHolding(const std::map<uint64_t, Allocation> &All,
+                         uint64_t Address) {
+  auto After = All.upper_bound(Address);
+  if (After == All.begin() || !std::prev(After)->second.contains(Address))
+    return All.end();
+  return std::prev(After);
+}
+
 DeviceMemory::~DeviceMemory() {
+  for (const auto &[Base, Reserved] : Reservations)
+    unmap(Base, Reserved.end());
   for (const Arena &A : {ProgramArena, RuntimeArena, HeapArena})
     if (A.Base)
-      munmap(reinterpret_cast<void *>(A.Base), A.End - A.Base);
+      unmap(A.Base, A.End);
 }
 
 DeviceMemory::Arena &DeviceMemory::arenaFor(MemoryKind Kind,
@@ -107,14 +136,89 @@ void *DeviceMemory::allocate(uint64_t Size, MemoryKind Kind,
   return reinterpret_cast<void *>(Base);
 }
 
-bool DeviceMemory::registerRange(void *Pointer, uint64_t Size) {
-  auto Base = reinterpret_cast<uint64_t>(Pointer);
-  std::unique_lock Guard(Lock);
+bool DeviceMemory::overlapsLive(uint64_t Base, uint64_t Size) const {
   auto After = Live.lower_bound(Base + Size);
-  if (After != Live.begin() && std::prev(After)->second.end() > Base)
+  return After != Live.begin() && std::prev(After)->second.end() > Base;
+}
+
+bool DeviceMemory::registerRange(void *Pointer, uint64_t Size) {
+  uint64_t Base = addressOf(Pointer);
+  std::unique_lock Guard(Lock);
+  if (overlapsLive(Base, Size))
     return false;
   Live[Base] = {Base, Size, MemoryKind::Registered, NextSerial++};
   return true;
+}
+
+void *DeviceMemory::reserve(uint64_t Size, uint64_t Alignment,
+                            const void *Hint) {
+  assert(Size && Size % PageBytes == 0 && "not whole pages");
+  Alignment = std::max(Alignment, PageBytes);
+  if (Size > ReservedRegion.Size || Alignment > ReservedRegion.Size)
+    return nullptr;
+  std::unique_lock Guard(Lock);
+  uint64_t Base = 0;
+  if (Hint && addressOf(Hint) % Alignment == 0)
+    Base = mapNothing(addressOf(Hint), Size, MAP_FIXED_NOREPLACE);
+  if (!Base) {
+    uint64_t Room = Size + Alignment;
+    uint64_t Taken = mapNothing(
+        ReservedRegion.Begin + ReservedBytes % ReservedRegion.Size, Room);
+    if (!Taken)
+      return nullptr;
+    Base = alignTo(Taken, Alignment);
+    unmap(Taken, Base);
+    unmap(Base + Size, Taken + Room);
+    ReservedBytes += alignTo(Room + gapFor(Size), PageTableSpan);
+  }
+  Reservations[Base] = {.Base = Base, .Size = Size, .Pages = Backing::None};
+  return reinterpret_cast<void *>(Base);
+}
+
+bool DeviceMemory::unreserve(const void *Base) {
+  std::unique_lock Guard(Lock);
+  auto Found = Reservations.find(addressOf(Base));
+  if (Found == Reservations.end() ||
+      overlapsLive(Found->first, Found->second.Size))
+    return false;
+  unmap(Found->first, Found->second.end());
+  Reservations.erase(Found);
+  return true;
+}
+
+std::optional<Allocation>
+DeviceMemory::reservationAt(const void *Pointer) const {
+  std::shared_lock Guard(Lock);
+  auto Found = entryHolding(Reservations, addressOf(Pointer));
+  if (Found == Reservations.end())
+    return std::nullopt;
+  return Found->second;
+}
+
+bool DeviceMemory::addMapping(void *Pointer, uint64_t Size) {
+  uint64_t Base = addressOf(Pointer);
+  std::unique_lock Guard(Lock);
+  auto Within = entryHolding(Reservations, Base);
+  if (Within == Reservations.end() || Size > Within->second.end() - Base ||
+      overlapsLive(Base, Size))
+    return false;
+  Live[Base] = {.Base = Base,
+                .Size = Size,
+                .Serial = NextSerial++,
+                .Pages = Backing::Mapped};
+  Epoch.fetch_add(1, std::memory_order_relaxed);
+  return true;
+}
+
+void DeviceMemory::setAccess(const void *Base, DeviceAccess Access) {
+  std::unique_lock Guard(Lock);
+  Live.at(addressOf(Base)).Access = Access;
+  Epoch.fetch_add(1, std::memory_order_relaxed);
+}
+
+void DeviceMemory::markExported(const void *Base) {
+  std::unique_lock Guard(Lock);
+  Live.at(addressOf(Base)).Pages = Backing::Exported;
 }
 
 /// Zeroes \p Gone, and returns the pages that it shares with no neighbour.
@@ -147,7 +251,14 @@ bool DeviceMemory::release(const void *Base) {
   Allocation Gone = It->second;
   Live.erase(It);
   Epoch.fetch_add(1, std::memory_order_relaxed);
-  if (Gone.Kind != MemoryKind::Registered)
+  // Pages that other processes could open stay in memory until removed.
+  if (Gone.Pages == Backing::Exported && Gone.Base % PageBytes == 0)
+    madvise(const_cast<void *>(Base), alignDown(Gone.Size, PageBytes),
+            MADV_REMOVE);
+  if (Gone.Pages == Backing::Mapped) {
+    uint64_t First = alignDown(Gone.Base, PageBytes);
+    mapNothing(First, Gone.end() - First, MAP_FIXED);
+  } else if (Gone.Kind != MemoryKind::Registered)
     discardPages(Gone);
   Gone.Freed = true;
   LatelyFreed.push_front(Gone);
@@ -156,15 +267,52 @@ bool DeviceMemory::release(const void *Base) {
   return true;
 }
 
-std::optional<Allocation> DeviceMemory::find(uint64_t Address) const {
+/// The allocation at \p Address, with the mappings that adjoin it if it is one,
+/// as far as \p Admits takes them.
+std::optional<Allocation> DeviceMemory::findRun(
+    uint64_t Address,
+    llvm::function_ref<bool(const Allocation &)> Admits) const {
   std::shared_lock Guard(Lock);
-  auto After = Live.upper_bound(Address);
-  if (After == Live.begin() || !std::prev(After)->second.contains(Address))
+  auto First = entryHolding(Live, Address);
+  if (First == Live.end() || !Admits(First->second))
     return std::nullopt;
-  const Allocation Found = std::prev(After)->second;
+  auto Adjoin = [&](const Allocation &Low, const Allocation &High) {
+    return Low.Pages == Backing::Mapped && High.Pages == Backing::Mapped &&
+           Low.end() == High.Base && Admits(Low) && Admits(High);
+  };
+  Allocation Found = First->second;
+  auto Last = First;
+  if (Found.Pages == Backing::Mapped) {
+    while (First != Live.begin() &&
+           Adjoin(std::prev(First)->second, First->second))
+      --First;
+    while (std::next(Last) != Live.end() &&
+           Adjoin(Last->second, std::next(Last)->second))
+      ++Last;
+  }
+  Found.Base = First->first;
+  Found.Size = Last->second.end() - Found.Base;
   Guard.unlock();
   if (auto *Observer = OnFind.load())
     Observer(Found);
+  return Found;
+}
+
+std::optional<Allocation> DeviceMemory::find(uint64_t Address) const {
+  return findRun(Address, [](const Allocation &) { return true; });
+}
+
+std::optional<Allocation> DeviceMemory::findReachable(uint64_t Address,
+                                                      const Accessor &By,
+                                                      bool Writes) const {
+  std::optional<Allocation> Found = findRun(Address, [&](const Allocation &A) {
+    return A.Access.allows(By.Device, Writes);
+  });
+  if (Found && By.OnHostMemory &&
+      (Found->Kind == MemoryKind::Pinned ||
+       Found->Kind == MemoryKind::Managed ||
+       Found->Kind == MemoryKind::Registered))
+    By.OnHostMemory();
   return Found;
 }
 
@@ -184,6 +332,9 @@ std::optional<Allocation> DeviceMemory::nearest(uint64_t Address) const {
     Consider(A);
   for (const Allocation &A : LatelyFreed)
     Consider(A);
+  auto Reserved = entryHolding(Reservations, Address);
+  if (Reserved != Reservations.end() && (!Best || !Best->contains(Address)))
+    return Reserved->second;
   return Best;
 }
 

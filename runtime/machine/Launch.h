@@ -68,6 +68,7 @@ struct Launch {
   /// Called, by one thread at a time, while no wave can get any further.
   /// Returns true if the host may yet write what they wait for.
   llvm::function_ref<bool()> OnStall;
+  Accessor By;
   /// If set, it is given the global memory that the launch touches.
   TouchedMemory *Touched = nullptr;
   /// If set, the launch's time on a real GPU is predicted.

@@ -6,8 +6,10 @@
 #include "runtime/record/Statistics.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/JSON.h"
 
+#include <cmath>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -86,7 +88,35 @@ static void writeKernel(json::OStream &Json, StringRef Name, StringRef Variant,
   Json.attribute("occupancy", Totals.Occupancy);
 }
 
-void writeStatistics(StringRef Log, StringRef DefaultArch, raw_ostream &Out) {
+namespace {
+struct PredictedTotals {
+  PredictedLaunches Launches;
+  Metrics Counted;
+};
+} // namespace
+
+static void writeTiming(json::OStream &Json, const PredictedTotals &Totals) {
+  Json.attributeObject("timing", [&] {
+    Json.attribute("nanoseconds", std::llround(Totals.Launches.TimeNs));
+    Json.attribute("limit", Totals.Launches.limiter().name());
+  });
+  Json.attributeObject("memory", [&] {
+    for (Metric Counter :
+         enum_seq_inclusive(Metric::LdsCycles, Metric::MemoryWriteBytes,
+                            force_iteration_on_noniterable_enum))
+      Json.attribute(nameOf(Counter), std::llround(Totals.Counted[Counter]));
+  });
+}
+
+void writeStatistics(StringRef Log, StringRef DefaultArch,
+                     const Prediction &Predicted, raw_ostream &Out) {
+  std::map<std::pair<StringRef, StringRef>, PredictedTotals> Times;
+  for (const PredictedKernel &Kernel : Predicted.Kernels) {
+    PredictedTotals &Sum = Times[{Kernel.Name, Kernel.Variant}];
+    Sum.Launches += Kernel.Totals;
+    Sum.Counted.add(Kernel.counted());
+  }
+
   StringRef Arch = DefaultArch;
   MapVector<std::pair<StringRef, StringRef>, KernelTotals> Kernels;
   while (Log.size() > sizeof(KernelTotals)) {
@@ -105,7 +135,11 @@ void writeStatistics(StringRef Log, StringRef DefaultArch, raw_ostream &Out) {
     Json.attribute("arch", Arch);
     Json.attributeArray("kernels", [&] {
       for (const auto &[Key, Totals] : Kernels)
-        Json.object([&] { writeKernel(Json, Key.first, Key.second, Totals); });
+        Json.object([&] {
+          writeKernel(Json, Key.first, Key.second, Totals);
+          if (auto Time = Times.find(Key); Time != Times.end())
+            writeTiming(Json, Time->second);
+        });
     });
   });
   Out << '\n';

@@ -9,6 +9,7 @@
 #define WAVECC_RUNTIME_RECORD_STATISTICS_H
 
 #include "runtime/machine/Counters.h"
+#include "support/Prediction.h"
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/raw_ostream.h"
@@ -53,9 +54,10 @@ private:
   std::map<std::string, Entry> Entries;
 };
 
-/// Sums \p Log and writes it as JSON.
+/// Sums \p Log and writes it as JSON, with the times of those kernels that
+/// \p Predicted has.
 void writeStatistics(llvm::StringRef Log, llvm::StringRef DefaultArch,
-                     llvm::raw_ostream &Out);
+                     const Prediction &Predicted, llvm::raw_ostream &Out);
 
 } // namespace wavecc::record
 

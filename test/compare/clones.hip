@@ -42,11 +42,12 @@
 
 // RUN: %compare --static %s --html=%t.html | FileCheck %s --check-prefix=STATIC
 // STATIC:      spread [[#STOCK:]] ->
+// STATIC-NEXT: clone 64x1x1_coarse4 [[#STOCK]] ->
 // STATIC-NEXT: clone 64x1x1 [[#STOCK]] ->
 // STATIC-NEXT: always
-// STATIC-NEXT: clone 64x1x1
+// STATIC-COUNT-2: clone 64x1x1
 // STATIC-NEXT: never
-// STATIC-NEXT: clone 64x1x1
+// STATIC-COUNT-2: clone 64x1x1
 // STATIC-NEXT: all kernels [[#STOCK + STOCK + STOCK]] ->
 // RUN: FileCheck %s --check-prefix=PAGE < %t.html
 // PAGE: <tr><th>wavecc<td>{{.*}}<tr><th>clone 64x1x1<td>

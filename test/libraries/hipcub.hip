@@ -1,5 +1,5 @@
 // hipCUB's block and warp primitives agree with the standard library.
-// REQUIRES: full
+// REQUIRES: full, rocprim
 // RUN: %build-for-all
 // RUN: %run-on-all
 

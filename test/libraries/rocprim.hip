@@ -1,4 +1,5 @@
 // rocPRIM's block and warp primitives agree with the standard library.
+// REQUIRES: rocprim
 // RUN: %build-for-all
 // RUN: %run-on-all
 

@@ -1,5 +1,5 @@
 // rocThrust's sort, scan and reduce agree with the standard library.
-// REQUIRES: full
+// REQUIRES: full, rocprim
 // RUN: %build-for-all
 // RUN: %run-on-all
 

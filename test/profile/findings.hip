@@ -1,6 +1,7 @@
 // Each fault gets its finding, on its line, and its clean twin gets none.
-// The board is small, so that few blocks fill it.
-// RUN: %compile -g --offload-arch=gfx1102 %s -o %t
+// The board is small, so that few blocks fill it. wavecc would cure the
+// conflicts in LDS itself.
+// RUN: %compile -g --offload-arch=gfx1102 -fno-wavecc-lds-layout %s -o %t
 // RUN: %profile --only-samples --json=%t.json %t > /dev/null
 // RUN: sh -c 'for name in $(sed -n "s/^__global__ void \([a-zA-Z]*\).*/\1/p" %s); \
 // RUN:   do echo "== $name"; wavecc-profile --from=%t.json --kernel=$name | \

@@ -1,6 +1,6 @@
 // The figures of a program that uses HIP's own headers. Code from those is
 // charged to the line that calls it.
-// RUN: wavecc -g -O3 --offload-arch=gfx90a %s -o %t
+// RUN: wavecc -g -O3 --offload-arch=gfx90a -fno-wavecc-coarsen %s -o %t
 // RUN: %profile --json=%t.json --board=mi210 --timing-effort=2 %t > %t.txt
 // RUN: FileCheck %s < %t.txt --implicit-check-not=.h:
 // CHECK:      the program's own output

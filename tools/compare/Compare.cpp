@@ -83,8 +83,16 @@ static Error compareBuilds(Options &Given, StringRef Tools, Report &Result) {
     DeviceOnly.SkipsHost = true;
     return compareBuilds(DeviceOnly, Tools, Result);
   }
-  if (Result.Targets.empty())
+  if (Result.Targets.empty() &&
+      (Given.isStatic() || Given.Does == Mode::Measure ||
+       (Given.Prebuilt.empty() && !Given.Compiler.has({options::OPT_l}))))
     return createStringError("the sources have no device code");
+  // The program may yet compile some.
+  if (Result.Targets.empty())
+    for (const Argument &A : Given.Compiler.all(options::OPT_offload_arch_EQ))
+      for (const std::string &Names : A.Values)
+        for (StringRef Arch : split(Names, ','))
+          Result.Targets.push_back({.Arch = Arch.str()});
 
   erase_if(Result.Targets, [&](const TargetReport &Target) {
     return !Given.Arch.empty() && !targetIdMatches(Target.Arch, Given.Arch);
@@ -106,6 +114,7 @@ static Error compareBuilds(Options &Given, StringRef Tools, Report &Result) {
       return E;
     }
   }
+  Result.Remarks = Space.remarks(Wavecc);
   return Error::success();
 }
 

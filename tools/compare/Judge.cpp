@@ -10,6 +10,7 @@
 
 #include "tools/compare/Judge.h"
 
+#include "support/OffloadBundle.h"
 #include "support/PassNames.h"
 #include "tools/compare/Addresses.h"
 #include "tools/compare/Baseline.h"
@@ -32,7 +33,7 @@ namespace {
 /// One comparison of a stock build with a wavecc build.
 class Trial {
 public:
-  Trial(const Options &Given, Workspace &Space, const TargetReport &Target,
+  Trial(const Options &Given, Workspace &Space, TargetReport &Target,
         Strictness Level)
       : Given(Given), Space(Space), Target(Target), Level(Level) {}
 
@@ -60,13 +61,14 @@ private:
   Expected<std::vector<Bug>> check(const Variant &Of,
                                    const std::string &Checks);
   std::set<uint64_t> differingAddresses(const Difference &Where) const;
+  Error addRunTimeKernels();
   std::optional<Finding> checkBaseline() const;
   Finding findingWithoutMismatch(size_t IgnoredLines) const;
   Expected<Finding> examineMismatch();
 
   const Options &Given;
   Workspace &Space;
-  const TargetReport &Target;
+  TargetReport &Target;
   Strictness Level;
   Baseline Base;
   /// Once they have been needed.
@@ -272,6 +274,17 @@ Expected<Finding> Trial::examineMismatch() {
   return Different;
 }
 
+Error Trial::addRunTimeKernels() {
+  Expected<std::vector<TargetReport>> Built =
+      readKernels(Space.builtAtRunTime({{.Stock = true}, {}}));
+  if (!Built)
+    return Built.takeError();
+  for (const TargetReport &Each : *Built)
+    if (targetIdMatches(Each.Arch, Target.Arch))
+      append_range(Target.Kernels, Each.Kernels);
+  return Error::success();
+}
+
 Expected<Finding> Trial::decide() {
   if (Error E =
           Space.build({{.Stock = true, .Level = Level}, {.Level = Level}}))
@@ -280,6 +293,9 @@ Expected<Finding> Trial::decide() {
     return E;
   if (!Base.Stock.End.TimedOut)
     if (Error E = runAgainstStock({}).moveInto(Wavecc))
+      return E;
+  if (Level == Strictness::AsGiven)
+    if (Error E = addRunTimeKernels())
       return E;
   Base.KernelsMayPrint = any_of(Target.Kernels, mayPrint);
   if (std::optional<Finding> Unusable = checkBaseline())
@@ -443,7 +459,7 @@ static constexpr Freedom Freedoms[] = {
 /// Takes one freedom after another away. The findings come from the last builds
 /// that differ, as an earlier difference may be harmless and hide the real one.
 static Error tightenUntilSure(const Options &Given, Workspace &Space,
-                              const TargetReport &Target, Trial &AsBuilt,
+                              TargetReport &Target, Trial &AsBuilt,
                               Finding &Found) {
   std::deque<Trial> Stricter;
   Trial *Decisive = &AsBuilt;
@@ -473,8 +489,7 @@ static Error tightenUntilSure(const Options &Given, Workspace &Space,
 }
 
 static Error locate(const Options &Given, Workspace &Space,
-                    const TargetReport &Target, Trial &AsBuilt,
-                    Finding &Found) {
+                    TargetReport &Target, Trial &AsBuilt, Finding &Found) {
   if (!Found.Where)
     return Error::success();
   if (Found.Is != Verdict::Different)

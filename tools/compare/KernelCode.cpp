@@ -32,6 +32,7 @@ struct CompiledKernel {
   std::string Name;
   /// The original comes first.
   std::vector<Version> Versions;
+  bool HasBufferedPrintf = false;
 };
 
 using FunctionsByAddress = std::map<uint64_t, Function>;
@@ -201,7 +202,12 @@ static Error readCodeObject(StringRef Data, KernelsByTarget &Targets) {
         continue;
       const auto [At, IsNew] = Position.try_emplace(Original, Kernels.size());
       if (IsNew)
-        Kernels.push_back({stableSymbolName(Original).str()});
+        Kernels.push_back(
+            {.Name = stableSymbolName(Original).str(),
+             .HasBufferedPrintf =
+                 any_of(Kernel->Arguments, [](const KernelArgument &Each) {
+                   return Each.Kind == "hidden_printf_buffer";
+                 })});
       // In a device link, each file brings its own clones of a template.
       std::vector<Version> &Versions = Kernels[At->second].Versions;
       if (!is_contained(map_range(Versions, std::mem_fn(&Version::Variant)),
@@ -245,6 +251,7 @@ static std::vector<Kernel> pairKernels(std::vector<CompiledKernel> Stock,
         First != End ? Kernels[First->second] : Kernels.emplace_back(K.Name);
     Pair.Counts.Wavecc = K.Versions.front().Counts;
     Pair.Versions = std::move(K.Versions);
+    Pair.HasBufferedPrintf = K.HasBufferedPrintf;
     if (First != End)
       Unpaired.erase(First);
   }
@@ -282,6 +289,8 @@ bool readsClock(const Kernel &K) {
       K, {"s_memtime", "s_memrealtime", "SHADER_CYCLES", "GET_REALTIME"});
 }
 
-bool mayPrint(const Kernel &K) { return mentions(K, {"MSG_INTERRUPT"}); }
+bool mayPrint(const Kernel &K) {
+  return K.HasBufferedPrintf || mentions(K, {"MSG_INTERRUPT"});
+}
 
 } // namespace wavecc::compare

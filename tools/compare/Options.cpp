@@ -3,6 +3,7 @@
 #include "tools/compare/Options.h"
 
 #include "support/OffloadBundle.h"
+#include "support/compile/Compiler.h"
 #include "support/system/Paths.h"
 #include "support/targets/GpuInfo.h"
 
@@ -15,10 +16,13 @@ namespace wavecc::compare {
 
 StringRef helpText() {
   return R"(Usage: wavecc-compare [OPTIONS] SOURCE... [FLAGS...] [-- ARGUMENTS...]
+       wavecc-compare [OPTIONS] PROGRAM [-- ARGUMENTS...]
 
 Builds a program with stock Clang and with wavecc, runs both on the simulator,
 predicts their time on a GPU, and compares their device buffers, output and exit
-status. FLAGS go to the compiler and ARGUMENTS to the program.
+status. FLAGS go to the compiler and ARGUMENTS to the program. Kernels that it
+compiles while it runs, with OpenCL or hipRTC, are built both ways too. For
+those alone, name the PROGRAM itself.
 
   --static              only compare the compiled code; needs no main()
   --only-samples        only predict the time, of a full-size problem
@@ -174,6 +178,29 @@ static Error settleTiming(Options &Parsed) {
   return Error::success();
 }
 
+/// Takes the only input for the program itself, if it can be run.
+static Error findPrebuilt(Options &Parsed) {
+  CommandLine &Line = Parsed.Compiler;
+  if (!hasSingleElement(Line.inputs()))
+    return Error::success();
+  const Argument &Input = *Line.inputs().begin();
+  const StringRef Path = Input.Values.front();
+  if (Input.IsSource || !sys::fs::can_execute(Path) ||
+      is_contained({".o", ".a", ".so"}, sys::path::extension(Path)))
+    return Error::success();
+  if (Parsed.isStatic() || Parsed.Does == Mode::Measure)
+    return createStringError("--static and --gpu need sources, and '" + Path +
+                             "' is a program");
+  for (const Argument &A : Line.Arguments)
+    if (A.Id != OPT_INPUT && A.Id != OPT_offload_arch_EQ)
+      return createStringError(
+          "'" + Path + "' is a program, so nothing is compiled with " +
+          A.Words.front() + "; its arguments go after '--', and flags for " +
+          "its kernels in " + compile::FlagsVariable);
+  Parsed.Prebuilt = absolutePath(Path);
+  return Error::success();
+}
+
 static Error readCompilerWords(ArrayRef<const char *> Words, Options &Parsed) {
   CommandLine &Line = Parsed.Compiler;
   if (Error E = parseCommandLine(Words, Personality::Hipcc).moveInto(Line))
@@ -194,7 +221,13 @@ static Error readCompilerWords(ArrayRef<const char *> Words, Options &Parsed) {
     if (!sys::fs::is_regular_file(Input.Values.front()))
       return createStringError("no such file: '" + Input.Values.front() +
                                "' (the program's own arguments go after '--')");
-  if (!Line.hasHipSources() && !Line.hasOpenCLSources())
+  if (Error E = findPrebuilt(Parsed))
+    return E;
+  // Host code can only compile kernels with the help of a library.
+  const bool MayCompileKernels =
+      !Parsed.Prebuilt.empty() ||
+      (!Parsed.isStatic() && Line.has({OPT_INPUT}) && Line.has({OPT_l}));
+  if (!Line.hasHipSources() && !Line.hasOpenCLSources() && !MayCompileKernels)
     return createStringError(
         "no HIP or OpenCL source file; see wavecc-compare --help");
   if (!Parsed.isStatic() &&

@@ -23,6 +23,8 @@ struct Options {
   Mode Does = Mode::Verdict;
   /// Without the arguments that say what to make and where to put it.
   CommandLine Compiler;
+  /// A program that exists already, and builds its kernels while it runs.
+  std::string Prebuilt;
   Command ProgramArguments;
   /// Passed on to wavecc-run.
   Command SimulatorFlags;

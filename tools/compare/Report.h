@@ -100,6 +100,8 @@ struct Kernel {
   std::vector<std::string> StockListing;
   /// The one that executed most comes first, or else the original.
   std::vector<Version> Versions;
+  /// It writes to the buffer of OpenCL's printf.
+  bool HasBufferedPrintf = false;
 
   bool ran() const {
     return Counts.Stock[Metric::Launches] || Counts.Wavecc[Metric::Launches];

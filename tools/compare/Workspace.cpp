@@ -3,6 +3,8 @@
 #include "tools/compare/Workspace.h"
 
 #include "support/AddressRegions.h"
+#include "support/OpenCLBuilds.h"
+#include "support/compile/Compiler.h"
 #include "support/system/Environment.h"
 #include "support/system/Files.h"
 #include "tools/compare/Bugs.h"
@@ -28,7 +30,14 @@ std::string Variant::describe() const {
   return Text + (Level == Strictness::ExactRounding ? " (exact rounding)" : "");
 }
 
+Workspace::Workspace(const Options &Given, std::string Tools,
+                     TemporaryFiles &Files)
+    : Given(Given), Tools(std::move(Tools)), Files(Files),
+      RunTimeFlags(getEnv(compile::FlagsVariable)) {}
+
 std::vector<Workspace::Product> Workspace::planProducts() const {
+  if (!Given.Prebuilt.empty())
+    return {};
   // Without a link there is no main() to miss. The host code is still compiled,
   // since a file without it gets no clones.
   const bool Links =
@@ -58,6 +67,21 @@ std::vector<Workspace::Product> Workspace::planProducts() const {
   return Plan;
 }
 
+Command Workspace::variantFlags(const Variant &V) const {
+  Command Words;
+  if (V.Stock)
+    Words.push_back("-fno-wavecc");
+  for (const std::string &Pass :
+       concat<const std::string>(Given.Compiler.DisabledPasses, V.PassesOff))
+    Words.push_back("-fno-wavecc-" + Pass);
+  if (V.Level >= Strictness::ZeroedLocals)
+    Words.push_back("-ftrivial-auto-var-init=zero");
+  if (V.Level >= Strictness::ExactRounding)
+    Words.insert(Words.end(), {"-fno-fast-math", "-ffp-contract=off",
+                               "-Wno-overriding-option"});
+  return Words;
+}
+
 Command Workspace::compileCommand(const Variant &V, const Product &P,
                                   StringRef Folder) const {
   const CommandLine &Line = Given.Compiler;
@@ -76,22 +100,17 @@ Command Workspace::compileCommand(const Variant &V, const Product &P,
   append_range(Words, P.Flags);
   if (!Line.UseHeaderCache)
     Words.push_back("-fno-wavecc-cache");
-  if (V.Stock)
-    Words.push_back("-fno-wavecc");
-  for (const std::string &Pass :
-       concat<const std::string>(Line.DisabledPasses, V.PassesOff))
-    Words.push_back("-fno-wavecc-" + Pass);
-  if (V.Level >= Strictness::ZeroedLocals)
-    Words.push_back("-ftrivial-auto-var-init=zero");
-  if (V.Level >= Strictness::ExactRounding) {
+  if (Line.ClonesInGraphs)
+    Words.push_back("-fwavecc-graph-clones");
+  if (Line.RecordsLaunches)
+    Words.push_back("-fwavecc-profile-generate");
+  for (const std::string &Profile : Line.Profiles)
+    Words.push_back("-fwavecc-profile-use=" + Profile);
+  if (V.Level >= Strictness::ExactRounding)
     erase_if(Words, [](StringRef Word) {
-      return is_contained({"-cl-fast-relaxed-math", "-cl-mad-enable",
-                           "-cl-unsafe-math-optimizations"},
-                          Word);
+      return is_contained(RelaxedOpenCLOptions, Word);
     });
-    Words.insert(Words.end(), {"-fno-fast-math", "-ffp-contract=off",
-                               "-Wno-overriding-option"});
-  }
+  append_range(Words, variantFlags(V));
   // Stock gets the remark flags too, as they make Clang track source lines.
   Words.insert(Words.end(),
                {"-Rpass=wavecc", "-Rpass-missed=wavecc",
@@ -108,8 +127,10 @@ Error Workspace::build(ArrayRef<Variant> Variants) {
     if (Builds.contains(V))
       continue;
     const std::string Folder = New[V].Folder = Files.newFile(".build");
-    if (std::error_code Code = sys::fs::create_directory(Folder))
-      return createFileError(Folder, Code);
+    New[V].Kept = Files.newFile(".kernels");
+    for (const std::string &Each : {Folder, New[V].Kept})
+      if (std::error_code Code = sys::fs::create_directory(Each))
+        return createFileError(Each, Code);
     Names.push_back(V.describe());
     for (const Product &P : Products) {
       Jobs.push_back({compileCommand(V, P, Folder), Files.newFile(".out"),
@@ -141,13 +162,70 @@ std::vector<std::string> Workspace::products(const Variant &V) const {
   return Paths;
 }
 
+/// Sorted.
+static std::vector<std::string> keptFiles(StringRef Folder, StringRef Suffix) {
+  std::vector<std::string> Names = listFolder(Folder);
+  erase_if(Names, [&](StringRef Name) { return !Name.ends_with(Suffix); });
+  sort(Names);
+  return Names;
+}
+
+std::string Workspace::keptFolder() const {
+  return joinPath(Files.folder(), "kernels");
+}
+
+void Workspace::prepareRunTimeBuilds(const Variant &Of) const {
+  // The environment has the same size for every variant, or the stack would
+  // move. This is more than the flags that switch all passes off.
+  constexpr size_t FlagsWidth = 2048;
+  std::string Flags = join(variantFlags(Of), " ");
+  Flags.resize(std::max(Flags.size(), FlagsWidth), ' ');
+  setEnv(compile::FlagsVariable, RunTimeFlags + " " + Flags);
+  setEnv(KeepVariable, keptFolder());
+}
+
+Error Workspace::collectRunTimeBuilds(const Variant &Of) const {
+  const std::string &Folder = Builds.at(Of).Kept;
+  for (StringRef Suffix : {KeptCodeSuffix, KeptLogSuffix})
+    for (const std::string &Name : keptFiles(keptFolder(), Suffix))
+      if (std::error_code Code = sys::fs::rename(joinPath(keptFolder(), Name),
+                                                 joinPath(Folder, Name)))
+        return createFileError(Name, Code);
+  return Error::success();
+}
+
+Both<std::vector<std::string>>
+Workspace::builtAtRunTime(const Both<Variant> &Of) const {
+  Both<std::vector<std::string>> Paths;
+  for (const bool IsStock : {true, false}) {
+    const std::string &Folder = Builds.at(Of.of(IsStock)).Kept;
+    std::vector<std::string> Names = keptFiles(Folder, KeptCodeSuffix);
+    // The host may choose other sources or options for the two. Those come
+    // last, and pair off as far as they go.
+    std::ranges::sort(Names, {}, [&](const std::string &Name) {
+      const std::string Other = joinPath(Builds.at(Of.of(!IsStock)).Kept, Name);
+      return std::pair(!sys::fs::exists(Other), StringRef(Name));
+    });
+    for (const std::string &Name : Names)
+      Paths.of(IsStock).push_back(joinPath(Folder, Name));
+  }
+  const size_t Pairs = std::min(Paths.Stock.size(), Paths.Wavecc.size());
+  Paths.Stock.resize(Pairs);
+  Paths.Wavecc.resize(Pairs);
+  return Paths;
+}
+
 std::vector<Remark> Workspace::remarks(const Variant &V) const {
   // A device link's remarks have neither "remark:" nor the name of the pass.
   const Regex Shape("^(.+):([0-9]+):([0-9]+): (.*)$");
   const Regex Tail("^remark: (.*) \\[-Rpass(-missed)?=wavecc-(.*)\\]$");
   const Regex Diagnostic("^(note|warning|remark): ");
   std::set<Remark> Found;
-  for (StringRef Line : split(Builds.at(V).Diagnostics, '\n')) {
+  const std::string &Folder = Builds.at(V).Kept;
+  std::string Diagnostics = Builds.at(V).Diagnostics;
+  for (const std::string &Name : keptFiles(Folder, KeptLogSuffix))
+    Diagnostics += readFile(joinPath(Folder, Name));
+  for (StringRef Line : split(Diagnostics, '\n')) {
     SmallVector<StringRef> Parts, Said;
     if (Line.starts_with(" ") || !Shape.match(Line, &Parts))
       continue;
@@ -175,6 +253,8 @@ std::vector<Remark> Workspace::remarks(const Variant &V) const {
     }
     if (R.Line >= 1 && R.Line <= Lines.size())
       R.SourceLine = Lines[R.Line - 1].trim();
+    if (R.File.starts_with(keptFolder()))
+      R.File = sys::path::filename(File);
   }
   return Remarks;
 }
@@ -213,13 +293,18 @@ Expected<Run> Workspace::runUnder(Command Launcher, const Variant &Of,
   const std::string Stage = joinPath(Files.folder(), "run");
   Job Program = {std::move(Launcher), Files.newFile(".out"),
                  Files.newFile(".err")};
-  Program.Words.push_back(joinPath(Stage, Products.front().Name));
+  Program.Words.push_back(Products.empty()
+                              ? Given.Prebuilt
+                              : joinPath(Stage, Products.front().Name));
   for (const std::string &Word : Given.ProgramArguments) {
-    const bool NamesCodeObject = any_of(
-        drop_begin(Products), [&](const Product &P) { return P.Name == Word; });
+    const bool NamesCodeObject =
+        !Products.empty() &&
+        any_of(drop_begin(Products),
+               [&](const Product &P) { return P.Name == Word; });
     Program.Words.push_back(NamesCodeObject ? joinPath(Stage, Word) : Word);
   }
 
+  prepareRunTimeBuilds(Of);
   if (std::error_code Code = sys::fs::rename(Home, Stage))
     return createFileError(Stage, Code);
   Expected<Ending> End = Runner.run(Program, TimeoutSeconds, Describe);
@@ -228,6 +313,8 @@ Expected<Run> Workspace::runUnder(Command Launcher, const Variant &Of,
     return End.takeError();
   if (MovedBack)
     return createFileError(Stage, MovedBack);
+  if (Error E = collectRunTimeBuilds(Of))
+    return E;
   return Run{.End = *End,
              .Streams = {readFile(Program.Out), readFile(Program.Err)}};
 }

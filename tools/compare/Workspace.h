@@ -3,6 +3,7 @@
 #ifndef WAVECC_TOOLS_COMPARE_WORKSPACE_H
 #define WAVECC_TOOLS_COMPARE_WORKSPACE_H
 
+#include "tools/compare/Both.h"
 #include "tools/compare/Options.h"
 #include "tools/compare/Run.h"
 
@@ -48,15 +49,16 @@ struct RunRequest {
 class Workspace {
 public:
   /// \p Tools is the folder of wavecc and wavecc-run.
-  Workspace(const Options &Given, std::string Tools, TemporaryFiles &Files)
-      : Given(Given), Tools(std::move(Tools)), Files(Files) {}
+  Workspace(const Options &Given, std::string Tools, TemporaryFiles &Files);
 
   /// Builds those of the variants that have not been built.
   llvm::Error build(llvm::ArrayRef<Variant> Variants);
 
   /// The files of a variant that has been built.
   std::vector<std::string> products(const Variant &V) const;
-  /// The remarks that the compiler made on it.
+  /// The code objects that both variants have built with OpenCL in their runs.
+  Both<std::vector<std::string>> builtAtRunTime(const Both<Variant> &Of) const;
+  /// The remarks that the compiler made on it, also in its runs so far.
   std::vector<Remark> remarks(const Variant &V) const;
 
   /// Builds the variant if need be, and runs it.
@@ -81,17 +83,26 @@ private:
   };
   struct Built {
     std::string Folder, Diagnostics;
+    /// Has the code objects and logs that its runs have built.
+    std::string Kept;
   };
 
   std::vector<Product> planProducts() const;
+  Command variantFlags(const Variant &V) const;
   Command compileCommand(const Variant &V, const Product &P,
                          llvm::StringRef Folder) const;
   Command launcherFor(const RunRequest &Request, llvm::StringRef Records) const;
+  void prepareRunTimeBuilds(const Variant &Of) const;
+  llvm::Error collectRunTimeBuilds(const Variant &Of) const;
+  /// Where a run keeps what it builds. Sources stay there.
+  std::string keptFolder() const;
 
   const Options &Given;
   std::string Tools;
   TemporaryFiles &Files;
-  /// Unless the comparison is static, the first is the program.
+  /// The user's own, for kernels that are compiled at run time.
+  const std::string RunTimeFlags;
+  /// The first is the program, unless that is prebuilt or is not to run.
   std::vector<Product> Products = planProducts();
   std::map<Variant, Built> Builds;
   ProgramRunner Runner;

@@ -1,5 +1,8 @@
 //===- Main.cpp - wavecc-profile: where kernels spend their time ----------===//
 
+#include "support/OpenCLBuilds.h"
+#include "support/compile/Compiler.h"
+#include "support/system/Environment.h"
 #include "support/system/Files.h"
 #include "tools/profile/Reports.h"
 
@@ -14,11 +17,39 @@ using namespace llvm;
 using namespace wavecc;
 using namespace wavecc::profile;
 
+static void checkTemporary(std::error_code Code) {
+  if (Code)
+    fail("cannot make a temporary file: " + Code.message() +
+         "; set TMPDIR to a writable folder");
+}
+
 namespace {
 struct Outcome {
   /// Empty if wavecc-run did not come as far as the program.
   std::string Json;
   int WaitStatus = 0;
+};
+
+/// Has kernels that the program compiles while it runs get source lines, and
+/// keeps OpenCL's sources for as long as it lives.
+class RunTimeSources {
+public:
+  RunTimeSources() {
+    setEnv(compile::FlagsVariable,
+           "-gline-tables-only " + getEnv(compile::FlagsVariable).str());
+    if (!getEnv(KeepVariable).empty())
+      return;
+    checkTemporary(sys::fs::createUniqueDirectory("wavecc-profile", Folder));
+    setEnv(KeepVariable, Folder);
+  }
+  RunTimeSources(const RunTimeSources &) = delete;
+  ~RunTimeSources() {
+    if (!Folder.empty())
+      consumeError(errorCodeToError(sys::fs::remove_directories(Folder)));
+  }
+
+private:
+  SmallString<128> Folder;
 };
 } // namespace
 
@@ -59,10 +90,7 @@ static void checkOutputs(const Options &Chosen, StringRef Input) {
 
 static Outcome runProgram(const Options &Chosen, StringRef Simulator) {
   SmallString<128> Path;
-  if (std::error_code Code =
-          sys::fs::createTemporaryFile("wavecc-profile", "json", Path))
-    fail("cannot make a temporary file: " + Code.message() +
-         "; set TMPDIR to a writable folder");
+  checkTemporary(sys::fs::createTemporaryFile("wavecc-profile", "json", Path));
   Command Words = {Simulator.str(), ("--timing=" + Path).str(), "--progress"};
   append_range(Words, Chosen.ForSimulator);
   Words.emplace_back("--");
@@ -108,6 +136,9 @@ int main(int Count, char **Arguments) {
       Input = *Found;
   checkOutputs(Chosen, Input);
 
+  std::optional<RunTimeSources> Sources;
+  if (Runs)
+    Sources.emplace();
   const std::string Self = sys::fs::getMainExecutable(Arguments[0], &Count);
   const auto [Json, WaitStatus] =
       Runs ? runProgram(Chosen,
@@ -118,6 +149,7 @@ int main(int Count, char **Arguments) {
     if (WIFSIGNALED(WaitStatus))
       errs() << "wavecc-profile: error: wavecc-run left no prediction: "
              << strsignal(WTERMSIG(WaitStatus)) << '\n';
+    Sources.reset();
     return endAs(WaitStatus);
   }
   Expected<Prediction> All = readPrediction(Json);
@@ -128,6 +160,7 @@ int main(int Count, char **Arguments) {
   writeOutput(Chosen.JsonPath, [&](raw_ostream &OS) { OS << Json; });
 
   Profile Whole = makeProfile(*All, Chosen.Shown, Input);
+  Sources.reset();
   Whole.Title = Runs ? quoteCommand(Chosen.Program) : Input;
   if (WaitStatus)
     Whole.Notes.push_back(describeEnd(WaitStatus));

@@ -86,8 +86,9 @@ Options parseOptions(int Count, char **Arguments) {
   int End = endOfOptions(Count, Arguments);
   if (!cl::ParseCommandLineOptions(
           End, Arguments,
-          "Predicts where a HIP program's kernels spend their time on an AMD "
-          "GPU:\n\n"
+          "Predicts where a HIP or OpenCL program's kernels spend their time "
+          "on "
+          "an AMD GPU:\n\n"
           "  wavecc-profile [options] PROGRAM ARGS...\n"
           "  wavecc-profile [options] --from=FILE\n",
           &errs()))

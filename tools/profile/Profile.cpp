@@ -2,6 +2,7 @@
 
 #include "tools/profile/Profile.h"
 #include "support/CodeObject.h"
+#include "support/OpenCLBuilds.h"
 #include "support/report/Wording.h"
 #include "tools/profile/Figures.h"
 
@@ -108,6 +109,12 @@ static bool isNewer(StringRef Path, StringRef Than) {
          Own.getLastModificationTime() > Other.getLastModificationTime();
 }
 
+/// An OpenCL source is written during the run, and named after what it holds.
+static bool mayHaveChanged(StringRef Path, StringRef Since) {
+  return !isInstalled(Path) && !isKeptSource(sys::path::filename(Path)) &&
+         isNewer(Path, Since);
+}
+
 static void readSources(Profile &Whole, StringRef Origin) {
   std::map<std::string, uint32_t> LastLines;
   for (const KernelProfile &Kernel : Whole.Kernels)
@@ -121,7 +128,7 @@ static void readSources(Profile &Whole, StringRef Origin) {
     size_t Count = (Whole.Files[Path] = readLines(Path)).size();
     if (!Count)
       Missing.push_back(Path);
-    else if (Count < Last || (!isInstalled(Path) && isNewer(Path, Origin)))
+    else if (Count < Last || mayHaveChanged(Path, Origin))
       Changed.push_back(Path);
   }
   auto Name = [](ArrayRef<std::string> Paths) {

@@ -68,8 +68,8 @@ static const GpuInfo &defaultTarget(const SimulatorSettings &Chosen) {
                              : gpuNamed(processorOf(Chosen.Arch));
 }
 
-static void collectPredictions(const SimulatorSettings &Chosen,
-                               OutputFile &Json) {
+static Prediction collectPredictions(const SimulatorSettings &Chosen,
+                                     OutputFile &Json) {
   Prediction All =
       record::readPredictions(readSharedFile(Chosen.PredictionLog));
   if (All.Board.empty())
@@ -78,6 +78,7 @@ static void collectPredictions(const SimulatorSettings &Chosen,
   Json.write([&](raw_ostream &Out) { All.writeJson(Out); });
   if (predictionPath().empty())
     printSummary(All, errs());
+  return All;
 }
 
 /// Stays beside the program, to read the logs of all its processes at the end.
@@ -93,12 +94,13 @@ static int runAndCollect(SimulatorSettings Chosen, const Program &Wanted) {
   Chosen.toEnvironment();
   int WaitStatus = runAsChild(Wanted);
 
+  Prediction Times;
+  if (predictsTime())
+    Times = collectPredictions(Chosen, Predictions);
   Statistics.write([&](raw_ostream &Out) {
     record::writeStatistics(readSharedFile(Chosen.StatisticsLog),
-                            defaultTarget(Chosen).Name, Out);
+                            defaultTarget(Chosen).Name, Times, Out);
   });
-  if (predictsTime())
-    collectPredictions(Chosen, Predictions);
   if (!Chosen.FindingLog.empty() &&
       collectFindings(Chosen, WaitStatus, Findings) &&
       !wasInterrupted(WaitStatus))

@@ -27,6 +27,9 @@ cl::opt<std::string>
          cl::desc("gfx942, gfx90a, gfx1100, gfx950, gfx1201, gfx1200, gfx1151, "
                   "gfx1150, gfx1101, gfx1102 or gfx1030 (default: the first "
                   "that the program has code for)"));
+cl::opt<unsigned> Devices("devices", cl::value_desc("N"), cl::init(1),
+                          cl::cat(Category),
+                          cl::desc("Simulate N such GPUs (default: 1)"));
 cl::opt<unsigned> Threads(
     "threads", cl::value_desc("N"), cl::cat(Category),
     cl::desc("Host threads to use; 1 is deterministic (default: all cores)"));
@@ -169,6 +172,8 @@ SimulatorSettings settingsFromOptions(StringRef ProgramPath) {
     fail("cannot simulate '" + Arch + "'; --arch takes " +
          join(map_range(simulatedGpus(), [](const auto &T) { return T.Name; }),
               ", "));
+  if (!Devices || Devices > MaxDevices)
+    fail("--devices takes a number from 1 to " + Twine(MaxDevices));
   if (Threads.getNumOccurrences() && (!Threads || Threads > MaxThreads))
     fail("--threads takes a number from 1 to " + Twine(MaxThreads));
   if (DumpDirectory.empty() != !DumpLaunch)
@@ -185,6 +190,7 @@ SimulatorSettings settingsFromOptions(StringRef ProgramPath) {
 
   SimulatorSettings Chosen;
   Chosen.Arch = Arch;
+  Chosen.Devices = Devices;
   Chosen.Threads = Threads;
   Chosen.MaxInstructions = MaxInstructions;
   Chosen.NoChecks = NoChecks;

@@ -37,7 +37,7 @@ Linkage readLinkage(StringRef Path) {
   if (isCodeObject(Bytes))
     fail("'" + Path +
              "' is a code object, not a program; a program loads it "
-             "with hipModuleLoad",
+             "with hipModuleLoad or clCreateProgramWithBinary",
          CannotRunStatus);
   auto File = expectedToOptional(object::ELF64LEFile::create(Bytes));
   auto Entries =
@@ -65,6 +65,15 @@ void prependToVariable(const char *Name, StringRef Item) {
   setEnv(Name, (Item + (Old.empty() ? "" : ":") + Old).str());
 }
 
+/// Has OpenCL's loader read wavecc.icd in \p Directory, and no other vendor's
+/// file. Loaders differ in the variables that they know.
+void offerOnlyOwnPlatform(const std::string &Directory) {
+  setEnv("OCL_ICD_VENDORS", Directory);
+  setEnv("OPENCL_VENDOR_PATH", Directory);
+  unsetenv("OCL_ICD_FILENAMES");
+  unsetenv("OCL_ICD_DEFAULT_PLATFORM");
+}
+
 } // namespace
 
 void putSimulatorFirst(const char *Self, StringRef ProgramPath) {
@@ -87,6 +96,11 @@ void putSimulatorFirst(const char *Self, StringRef ProgramPath) {
              "build it with HIP 6 or 7",
          CannotRunStatus);
   prependToVariable("LD_LIBRARY_PATH", Directory);
+  offerOnlyOwnPlatform(Directory);
+  // Last, so that a hipRTC which the user has put there is still found.
+  setEnv("LD_LIBRARY_PATH", (getEnv("LD_LIBRARY_PATH") + ":" +
+                             sys::path::parent_path(Directory) + "/rtc")
+                                .str());
   if (!Program.HasRpath)
     return;
   // LD_PRELOAD is split at spaces. The program inherits this descriptor.

@@ -289,12 +289,13 @@ static WaitCounts readWaitCounts(const WaitcntFields &Fields, StringRef Stem,
       .Case("WAITCNT_VMCNT", {.Vm = Bits})
       .Case("WAITCNT_LGKMCNT", {.Lgkm = Bits})
       .Case("WAIT_LOADCNT", {.Vm = Bits})
+      .Case("WAIT_SAMPLECNT", {.Samples = Bits})
       .Case("WAIT_DSCNT", {.Lds = Bits})
       .Case("WAIT_KMCNT", {.Scalar = Bits})
       .Case("WAIT_LOADCNT_DSCNT", {.Vm = First, .Lds = Second})
       .Cases({"WAITCNT_VSCNT", "WAIT_STORECNT"}, {.Stores = Bits})
       .Case("WAIT_STORECNT_DSCNT", {.Lds = Second, .Stores = First})
-      .Case("WAIT_IDLE", {.Vm = 0, .Lgkm = 0, .Stores = 0})
+      .Case("WAIT_IDLE", {.Vm = 0, .Lgkm = 0, .Stores = 0, .Samples = 0})
       .Default({});
 }
 

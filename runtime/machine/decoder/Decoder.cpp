@@ -50,6 +50,7 @@ static Unit findUnit(StringRef Name, uint32_t FirstWord) {
       .StartsWith("GLOBAL_", Unit::Global)
       .StartsWith("SCRATCH_", Unit::Scratch)
       .StartsWith("BUFFER_", Unit::Buffer)
+      .StartsWith("IMAGE_", Unit::Image)
       .StartsWith("S_LOAD_", Unit::ScalarMemory)
       .StartsWith("S_BUFFER_", Unit::ScalarMemory)
       .StartsWith("S_DCACHE_", Unit::ScalarMemory)

@@ -50,6 +50,11 @@ static bool lacksRoomForFactors(ArrayRef<uint8_t> Bytes) {
          !(Fits(32) && Fits(41));
 }
 
+/// These have more words than any other, and no literal.
+static bool mayBeLonger(StringRef Name) {
+  return Name.starts_with("V_MFMA_SCALE_") || Name.starts_with("IMAGE_");
+}
+
 Disassembler::Disassembler(const GpuInfo &Gpu, unsigned Lanes)
     : LongestInstruction(layoutOf(Gpu).LongestInstruction) {
   assert((Lanes == 64 || Lanes == Gpu.waveSize()) && "no such wave size");
@@ -82,14 +87,14 @@ uint64_t Disassembler::read(ArrayRef<uint8_t> Image, uint64_t Address,
   copy(Rest.take_front(Padded.size()), Padded.begin());
   std::lock_guard Guard(Lock);
   uint64_t Size = 0;
-  bool IsValid =
-      !namesBarrierByLiteral(Padded) && !lacksRoomForFactors(Padded) &&
-      Reader->getInstruction(Inst, Size, Padded, Address, nulls()) !=
-          MCDisassembler::Fail &&
-      Size <= Rest.size() &&
-      (Size <= LongestInstruction ||
-       Opcodes->getName(Inst.getOpcode()).starts_with("V_MFMA_SCALE_")) &&
-      !hasReservedSelect(Opcodes->getName(Inst.getOpcode()), Padded);
+  bool IsValid = !namesBarrierByLiteral(Padded) &&
+                 !lacksRoomForFactors(Padded) &&
+                 Reader->getInstruction(Inst, Size, Padded, Address, nulls()) !=
+                     MCDisassembler::Fail &&
+                 Size <= Rest.size() &&
+                 (Size <= LongestInstruction ||
+                  mayBeLonger(Opcodes->getName(Inst.getOpcode()))) &&
+                 !hasReservedSelect(Opcodes->getName(Inst.getOpcode()), Padded);
   return IsValid ? Size : 0;
 }
 

@@ -15,7 +15,14 @@ const FormatLayout &layoutOf(const GpuInfo &Gpu) {
                                         .FlatScc = 25,
                                         .BufferScc = 15,
                                         .FlatNonTemporal = 17,
-                                        .BufferNonTemporal = 17};
+                                        .BufferNonTemporal = 17,
+                                        .Image = {.Components = 8,
+                                                  .Unnormalised = 12,
+                                                  .A16 = 15,
+                                                  .D16 = 63,
+                                                  .NonTemporal = 25,
+                                                  .Glc = 13,
+                                                  .Scc = 7}};
   static constexpr FormatLayout Gfx10 = {.LongestInstruction = 12,
                                          .PackedPrefixAt = 24,
                                          .PackedPrefix = 0xcc,
@@ -25,7 +32,14 @@ const FormatLayout &layoutOf(const GpuInfo &Gpu) {
                                          .ScalarGlc = 16,
                                          .FlatGlc = 16,
                                          .FlatNonTemporal = 17,
-                                         .BufferNonTemporal = 54};
+                                         .BufferNonTemporal = 54,
+                                         .Image = {.Components = 8,
+                                                   .Unnormalised = 12,
+                                                   .A16 = 62,
+                                                   .D16 = 63,
+                                                   .NonTemporal = 25,
+                                                   .Dimension = 3,
+                                                   .Glc = 13}};
   static constexpr FormatLayout Gfx11 = {.LongestInstruction = 12,
                                          .PackedPrefixAt = 24,
                                          .PackedPrefix = 0xcc,
@@ -33,7 +47,14 @@ const FormatLayout &layoutOf(const GpuInfo &Gpu) {
                                          .ScalarGlc = 14,
                                          .FlatGlc = 14,
                                          .FlatNonTemporal = 15,
-                                         .BufferNonTemporal = 12};
+                                         .BufferNonTemporal = 12,
+                                         .Image = {.Components = 8,
+                                                   .Unnormalised = 7,
+                                                   .A16 = 16,
+                                                   .D16 = 17,
+                                                   .NonTemporal = 12,
+                                                   .Dimension = 2,
+                                                   .Glc = 14}};
   static constexpr FormatLayout Gfx12 = {.LongestInstruction = 12,
                                          .PackedPrefixAt = 24,
                                          .PackedPrefix = 0xcc,
@@ -45,7 +66,13 @@ const FormatLayout &layoutOf(const GpuInfo &Gpu) {
                                          .ScalarScope = Field{21, 2},
                                          .VectorScope = Field{50, 2},
                                          .FlatNonTemporal = 52,
-                                         .BufferNonTemporal = 52};
+                                         .BufferNonTemporal = 52,
+                                         .Image = {.Components = 22,
+                                                   .Unnormalised = 13,
+                                                   .A16 = 6,
+                                                   .D16 = 5,
+                                                   .NonTemporal = 52,
+                                                   .Dimension = 0}};
   switch (Gpu.Architecture.Formats) {
   case InstructionFormats::Gfx9:
     return Gfx9;

@@ -19,6 +19,18 @@ struct Field {
   unsigned First, Width;
 };
 
+/// The first bits of an image instruction's fields.
+struct ImageLayout {
+  /// da, which gfx9 has in place of a Dimension.
+  static constexpr unsigned DeclaresArray = 14;
+
+  unsigned Components, Unnormalised, A16, D16, NonTemporal;
+  std::optional<unsigned> Dimension;
+  /// Bits of cache policy, unless there is a VectorScope.
+  unsigned Glc = 0;
+  std::optional<unsigned> Scc;
+};
+
 /// What differs between the generations' formats. Positions are in bits.
 struct FormatLayout {
   /// In bytes, with a literal.
@@ -39,6 +51,7 @@ struct FormatLayout {
   std::optional<Field> ScalarScope, VectorScope;
   /// The bit slc or nt. On gfx12, the lowest of the temporal hint.
   unsigned FlatNonTemporal = 0, BufferNonTemporal = 0;
+  ImageLayout Image;
 };
 
 const FormatLayout &layoutOf(const GpuInfo &Gpu);
@@ -67,6 +80,8 @@ void readModifiers(const GpuInfo &Gpu, const Words &Bits, bool IsVop3,
                    bool IsSdwa, Instruction &I);
 /// Fills in what a memory instruction's name says, and its offset and scope.
 void decodeMemory(const GpuInfo &Gpu, const Words &Bits, Instruction &I);
+/// Leaves an image instruction as it is unless it loads, stores or samples.
+void readImageFields(const GpuInfo &Gpu, const Words &Bits, Instruction &I);
 
 } // namespace wavecc::sim
 

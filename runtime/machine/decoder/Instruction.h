@@ -11,7 +11,9 @@
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -94,6 +96,7 @@ enum class Unit : uint8_t {
   Global,
   Scratch,
   Buffer,
+  Image,
   Other,
 };
 
@@ -267,7 +270,7 @@ enum class RegisterHalf : uint8_t { Both, Low, High };
 
 struct MemoryFields {
   /// For each lane, or for the wave if it is scalar. Zero if that depends on a
-  /// buffer's format.
+  /// descriptor's format.
   uint8_t Bytes = 0;
   bool IsSigned = false;
   /// A D16 load fills half a register, and a D16 store takes from one.
@@ -305,6 +308,41 @@ struct MemoryFields {
   std::string Operation;
 };
 
+/// Of a load or store that converts texels by its descriptor's format.
+struct ImageFields {
+  enum KindType : uint8_t {
+    None,
+    /// One texel, at integer coordinates or at an index into a buffer.
+    Texel,
+    Sample,
+    /// One component of each of the four texels that a sample would blend.
+    Gather,
+  };
+  /// What chooses the mip level.
+  enum LevelType : uint8_t { FirstLevel, GivenLevel, Gradients, HalfGradients };
+
+  KindType Kind = None;
+  LevelType Level = FirstLevel;
+  /// dmask: a bit for each of red, green, blue and alpha.
+  uint8_t Components = 0;
+  /// In the order of the descriptor's types. Without it, as on gfx9, the
+  /// descriptor decides how many coordinates there are, and the instruction's
+  /// source names only the first.
+  std::optional<uint8_t> Dimension;
+  /// Without a Dimension: a slice follows the coordinates.
+  bool HasSlice = false;
+  /// Coordinates, or components, have 16 bits and share registers.
+  bool HasHalfAddress = false, HasHalfData = false;
+  /// Whatever the sampler says.
+  bool IsUnnormalised = false;
+
+  bool usesSampler() const { return Kind >= Sample; }
+  /// How many values it loads or stores for each lane.
+  unsigned dataPlaces() const {
+    return Kind == Gather ? 4 : std::popcount(Components);
+  }
+};
+
 /// An instruction that acts on a cache. Where the threads of a scope share
 /// their cache, or it writes through, a fence of the source is compiled to
 /// waits alone.
@@ -334,7 +372,13 @@ enum class WaitClass : uint8_t {
   Lds,
   /// lgkmcnt or kmcnt, in any order.
   ScalarMemory,
+  /// samplecnt, where the GPU has one, in order.
+  Sample,
 };
+
+constexpr bool countsVectorLoads(WaitClass Class) {
+  return Class == WaitClass::VectorMemory || Class == WaitClass::Sample;
+}
 
 /// How many operations a wait leaves outstanding.
 struct WaitCounts {
@@ -344,12 +388,15 @@ struct WaitCounts {
   unsigned Lds = Any, Scalar = Any;
   /// With GpuFeature::StoreCounter.
   unsigned Stores = Any;
+  unsigned Samples = Any;
 
   unsigned of(WaitClass Class) const {
     if (Class == WaitClass::VectorMemory)
       return Vm;
     if (Class == WaitClass::VectorStore)
       return Stores;
+    if (Class == WaitClass::Sample)
+      return Samples;
     return std::min(Lgkm, Class == WaitClass::Lds ? Lds : Scalar);
   }
 };
@@ -379,6 +426,7 @@ struct Instruction {
   ConversionFields Conversion;
   BranchFields Branch;
   MemoryFields Memory;
+  ImageFields Image;
   FenceFields Fence;
   WaitCounts Waits;
   /// The two operations of Action::Dual, which share out its operands.
@@ -408,8 +456,9 @@ struct Instruction {
 
   bool isVectorMemory() const {
     return Pipe == Unit::Flat || Pipe == Unit::Global ||
-           Pipe == Unit::Scratch || Pipe == Unit::Buffer;
+           Pipe == Unit::Scratch || Pipe == Unit::Buffer || Pipe == Unit::Image;
   }
+  bool movesTexels() const { return Image.Kind != ImageFields::None; }
   bool isMemory() const {
     return isVectorMemory() || Pipe == Unit::Lds || Pipe == Unit::ScalarMemory;
   }

@@ -20,6 +20,8 @@ static int32_t readOffset(const FormatLayout &Layout, const Words &Bits,
     return Bits.field(0, 16);
   case Unit::Buffer:
     return Read(Layout.BufferOffset, false);
+  case Unit::Image:
+    return 0;
   case Unit::Flat:
     return Read(Layout.FlatOffset, Layout.IsFlatOffsetSigned);
   default:
@@ -41,16 +43,29 @@ static void readScopeField(Field Where, const Words &Bits, Instruction &I) {
   }
 }
 
+namespace {
+struct PolicyBits {
+  unsigned Glc;
+  std::optional<unsigned> Scc;
+  unsigned NonTemporal;
+};
+} // namespace
+
+static PolicyBits policyBitsOf(const FormatLayout &Layout, Unit Pipe) {
+  constexpr unsigned BufferGlc = 14;
+  if (Pipe == Unit::Buffer)
+    return {BufferGlc, Layout.BufferScc, Layout.BufferNonTemporal};
+  if (Pipe == Unit::Image)
+    return {Layout.Image.Glc, Layout.Image.Scc, Layout.Image.NonTemporal};
+  return {Layout.FlatGlc, Layout.FlatScc, Layout.FlatNonTemporal};
+}
+
 /// Of a vector memory instruction, from its two bits of cache policy.
 static void readVectorScope(const GpuInfo &Gpu, const Words &Bits,
                             Instruction &I) {
   using enum MemoryScope;
-  constexpr unsigned BufferGlc = 14;
-  const FormatLayout &Layout = layoutOf(Gpu);
-  bool IsBuffer = I.Pipe == Unit::Buffer;
-  bool Glc = Bits.bit(IsBuffer ? BufferGlc : Layout.FlatGlc);
-  std::optional<unsigned> SccAt = IsBuffer ? Layout.BufferScc : Layout.FlatScc;
-  bool Scc = SccAt && Bits.bit(*SccAt);
+  PolicyBits Policy = policyBitsOf(layoutOf(Gpu), I.Pipe);
+  bool Glc = Bits.bit(Policy.Glc), Scc = Policy.Scc && Bits.bit(*Policy.Scc);
   if (I.Does == Action::Atomic) {
     // Its glc only asks for the old value.
     I.Memory.Scope = Scc ? System : Device;
@@ -67,10 +82,10 @@ void decodeMemory(const GpuInfo &Gpu, const Words &Bits, Instruction &I) {
   const FormatLayout &Layout = layoutOf(Gpu);
   I.Memory.Offset = readOffset(Layout, Bits, I);
   describeMemory(Gpu, I);
-  I.Memory.IsNonTemporal =
-      I.isVectorMemory() && I.Does != Action::Atomic &&
-      Bits.bit(I.Pipe == Unit::Buffer ? Layout.BufferNonTemporal
-                                      : Layout.FlatNonTemporal);
+  if (I.Pipe == Unit::Image)
+    readImageFields(Gpu, Bits, I);
+  I.Memory.IsNonTemporal = I.isVectorMemory() && I.Does != Action::Atomic &&
+                           Bits.bit(policyBitsOf(Layout, I.Pipe).NonTemporal);
   if (I.Pipe == Unit::Lds) {
     I.Memory.UsesGds = Layout.Gds && Bits.bit(*Layout.Gds);
     if (I.Does == Action::Atomic)

@@ -127,6 +127,18 @@ static void describeTransposingLoad(const NameWords &Words, Instruction &I) {
   I.Memory.HasScalarBase = I.Sources.size() > 1;
 }
 
+/// buffer_load_format_xy and the like.
+static void describeFormattedTransfer(const NameWords &Words, Instruction &I) {
+  std::string Components = Words.rest();
+  if (!StringRef("XYZW").starts_with(Components) || I.Memory.LoadsToLds)
+    return;
+  I.Image = {.Kind = ImageFields::Texel,
+             .Components = uint8_t((1 << Components.size()) - 1),
+             .HasHalfData = I.Memory.Half != RegisterHalf::Both};
+  if (Components.size() > 1)
+    I.Memory.Half = RegisterHalf::Both;
+}
+
 static void describeTransfer(NameWords Words, Action Does, Instruction &I) {
   I.Does = Does;
   if (Words.take("TR"))
@@ -134,6 +146,8 @@ static void describeTransfer(NameWords Words, Action Does, Instruction &I) {
   I.Memory.LoadsToLds = Does == Action::Load && Words.take("LDS");
   if (Words.take("D16"))
     I.Memory.Half = Words.take("HI") ? RegisterHalf::High : RegisterHalf::Low;
+  if (Words.take("FORMAT"))
+    return describeFormattedTransfer(Words, I);
   Words.takeWidth(I.Memory);
 }
 
@@ -199,7 +213,7 @@ void describeMemory(const GpuInfo &Gpu, Instruction &I) {
   if (Fence) {
     I.Does = Action::Fence;
     I.Fence = *Fence;
-  } else {
+  } else if (I.Pipe != Unit::Image) {
     describeAccess(Words, I);
   }
   I.Memory.HasSignedBase = Gpu.has(GpuFeature::SignedScratchBases);

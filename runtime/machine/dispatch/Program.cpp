@@ -68,7 +68,8 @@ void Program::translate(TranslatedBlock &B, const TranslationOptions &Options) {
   }
   E.finish();
   for (MemoryOp &Op : B.MemoryOps)
-    if (Op.Kind == Access::Load && Op.Source->Pipe != Unit::ScalarMemory)
+    if (Op.Kind == Access::Load && Op.Source->Pipe != Unit::ScalarMemory &&
+        !Op.Source->movesTexels())
       Op.UsedDwords = findUsedDwords(B, *Op.Source);
 
   static std::atomic<uint64_t> LastId;

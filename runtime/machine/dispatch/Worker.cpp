@@ -26,7 +26,7 @@ constexpr uint64_t RoundsPerStateHash = 64;
 
 Worker::Worker(Grid &G, WorkerCache &Cache)
     : G(G), K(G.K), Cache(Cache), Number(G.join()),
-      Port(K.Memory, K.constants(), G.Options.Checks),
+      Port(K.Memory, K.Request.By, K.constants(), G.Options.Checks),
       Observers(G.Observers, K, Number, Port,
                 [&G](Error Finding) { G.fail(std::move(Finding)); }),
       Entry(&Cache.Routes.find(K.Gpu, G.Entry, {})) {

@@ -56,7 +56,7 @@ static Counters countBlock(const CodeBlock &B, const GpuInfo &Gpu) {
     C.Scratch +=
         I.Pipe == Unit::Scratch ||
         (I.Pipe == Unit::Buffer && Gpu.has(GpuFeature::ScratchThroughBuffers) &&
-         I.Sources.size() > 1);
+         I.Sources.size() > 1 && !I.movesTexels());
   }
   return C;
 }

@@ -84,6 +84,12 @@ std::string describePosition(const Allocation &A, uint64_t Address) {
       : A.contains(Address)
           ? formatv("{0} bytes into", Address - A.Base).str()
           : formatv("{0} bytes after", Address - A.end()).str();
+  if (A.Pages == Backing::None)
+    return formatv("{0} the {1}-byte reservation at {2:x}", Position, A.Size,
+                   A.Base);
+  if (A.Pages == Backing::Mapped)
+    return formatv("{0} the {1}{2}-byte mapping at {3:x}", Position,
+                   A.Freed ? "former " : "", A.Size, A.Base);
   return formatv("{0} {1} {2}-byte allocation of {3} at {4:x}", Position,
                  A.Freed ? "the freed" : "the", A.Size, describe(A.Kind),
                  A.Base);
@@ -103,9 +109,47 @@ std::string describeNearest(const DeviceMemory &Memory, uint64_t Address) {
   return Text;
 }
 
+namespace {
+/// Why a device cannot touch an address that lies within an allocation.
+struct Refusal {
+  StringRef Memory;
+  std::string Note;
+};
+} // namespace
+
+static std::optional<Refusal> refusalOf(const Allocation &A, unsigned Device,
+                                        bool Writes) {
+  if (A.Pages == Backing::None || (A.Freed && A.Pages == Backing::Mapped))
+    return Refusal{"unmapped memory"};
+  if (A.Freed)
+    return Refusal{"freed memory"};
+  if (A.Access.allows(Device, Writes))
+    return std::nullopt;
+  if (A.Access.allows(Device, /*Writes=*/false))
+    return Refusal{"read-only memory"};
+  if (A.Pages == Backing::Mapped)
+    return Refusal{
+        "inaccessible memory",
+        formatv("device {0} has not been given access to this mapping",
+                Device)};
+  return Refusal{"another device's memory",
+                 formatv("the kernel runs on device {0}, which has no peer "
+                         "access to device {1}",
+                         Device, A.Access.Owner)};
+}
+
 Error reportViolation(const Violation &V, const Site &Where) {
   const LaunchInfo &Launch = Where.Launch;
   const MemoryOp &Op = *V.Op;
+  if (V.Cause == Violation::BadDescriptor)
+    return makeFault(
+        FaultKind::BadAccess,
+        Twine("the descriptor is not that of ") +
+            (Op.Source->Pipe == Unit::Image ? "an image"
+                                            : "a buffer with a format"),
+        Where, Op.Source->Address,
+        "\n  note:        tex1Dfetch reads only textures over linear memory, "
+        "and the other functions only the rest");
   StringRef SpaceName = V.Where == Space::Global ? "global"
                         : V.Where == Space::Lds  ? "LDS"
                                                  : "scratch";
@@ -126,9 +170,15 @@ Error reportViolation(const Violation &V, const Site &Where) {
     Headline = What + ", which the hardware cannot do";
   } else if (V.Where == Space::Global) {
     std::optional<Allocation> Nearest = Launch.Memory.nearest(V.Address);
-    if (Nearest && Nearest->Freed && Nearest->contains(V.Address))
-      Headline = What + " in freed memory";
+    std::optional<Refusal> Cause;
+    if (Nearest && Nearest->contains(V.Address))
+      Cause = refusalOf(*Nearest, Launch.Request.By.Device,
+                        Op.Kind != Access::Load);
+    if (Cause)
+      Headline = What + " in " + Cause->Memory.str();
     Details += describeNearest(Launch.Memory, V.Address);
+    if (Cause && !Cause->Note.empty())
+      Details += "\n  note:        " + Cause->Note;
   } else {
     bool IsLds = V.Where == Space::Lds;
     Details = formatv("\n  address:     offset {0}\n  nearest:     the {1} has "

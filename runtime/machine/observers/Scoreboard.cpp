@@ -56,7 +56,7 @@ void Scoreboard::checkOperands(const Instruction &I) {
 void Scoreboard::wait(WaitCounts Left) {
   bool RetiredVector = false, VectorStall = false, ShortStall = false;
   std::erase_if(Loads, [&](const PendingLoad &Pending) {
-    bool IsVector = Pending.Load->CountedBy == WaitClass::VectorMemory;
+    bool IsVector = countsVectorLoads(Pending.Load->CountedBy);
     if (Pending.Age < Left.of(Pending.Load->CountedBy))
       return false;
     RetiredVector |= IsVector;
@@ -69,7 +69,7 @@ void Scoreboard::wait(WaitCounts Left) {
   for (PendingLoad &Pending : Loads)
     Pending.Overlapped |=
         VectorStall ||
-        (ShortStall && Pending.Load->CountedBy != WaitClass::VectorMemory);
+        (ShortStall && !countsVectorLoads(Pending.Load->CountedBy));
 }
 
 void Scoreboard::age(WaitClass Class) {
@@ -84,7 +84,7 @@ void Scoreboard::step(const Instruction &I) {
   checkOperands(I);
   if (I.CountedBy == WaitClass::None)
     return;
-  if (I.CountedBy == WaitClass::VectorMemory || I.CountedBy == WaitClass::Lds)
+  if (countsVectorLoads(I.CountedBy) || I.CountedBy == WaitClass::Lds)
     age(I.CountedBy);
   if (I.Pipe == Unit::Flat)
     age(WaitClass::Lds);

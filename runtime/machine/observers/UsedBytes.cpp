@@ -140,6 +140,8 @@ uint64_t DependentBits::readBy(const Instruction &I, unsigned Source) const {
   constexpr uint64_t LargestShift = 63;
   if (!I.isMemory())
     return isShiftAmount(I, Source) && !I.IsPacked ? Mask & LargestShift : Mask;
+  if (I.movesTexels())
+    return Mask;
   bool DataComesFirst = I.Pipe == Unit::Scratch || I.Pipe == Unit::Buffer;
   bool IsStoredData = I.Does == Action::Store && O.Dwords == 1 &&
                       O.Kind == Operand::Vector &&

@@ -3,6 +3,7 @@
 #ifndef WAVECC_RUNTIME_MACHINE_SEMANTICS_CODEBLOCK_H
 #define WAVECC_RUNTIME_MACHINE_SEMANTICS_CODEBLOCK_H
 
+#include "runtime/machine/semantics/ImageOp.h"
 #include "runtime/machine/semantics/MatrixOp.h"
 #include "runtime/machine/semantics/MemoryOp.h"
 #include <deque>
@@ -44,6 +45,7 @@ struct CodeBlock {
   std::deque<Instruction> Instructions;
   std::deque<MemoryOp> MemoryOps;
   std::forward_list<MatrixOp> MatrixOps;
+  std::forward_list<ImageOp> ImageOps;
 };
 
 } // namespace wavecc::sim

@@ -27,7 +27,8 @@ bool staysOnCourse(const Instruction &I) {
   constexpr Action Changes[] = {
       Action::SaveExec,    Action::WriteExec,           Action::RelativeMove,
       Action::SetGprIndex, Action::SetHardwareRegister, Action::GridBarrier};
-  return I.Pipe != Unit::Branch && !I.Alu.WritesExec &&
+  // On gfx9, an image instruction reads registers that it does not name.
+  return I.Pipe != Unit::Branch && I.Pipe != Unit::Image && !I.Alu.WritesExec &&
          !overlaps(I.Results, Operand::scalar(sreg::Exec, 2)) &&
          !is_contained(Changes, I.Does);
 }

@@ -42,8 +42,7 @@ public:
   /// Around each step that accesses memory. \p Access has its operands.
   virtual void beforeAccess(Emitter &E, const Step &Access) const = 0;
   virtual void afterAccess(Emitter &E, const Step &Access) const = 0;
-  /// If so, the addresses of a write to global memory outlive it, and the write
-  /// has a MemoryPort::slotByKind.
+  /// If so, the addresses of a write to global memory outlive it.
   virtual bool inspectsWritesAfterwards() const = 0;
 
 protected:

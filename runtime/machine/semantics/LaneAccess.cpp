@@ -43,16 +43,9 @@ static Place placeInBuffer(Wave &W, const Step &S, unsigned Lane) {
   if (Buffer.isScratch())
     return {Space::Scratch,
             U32(Buffer.scratchOffset(ScalarOffset, W.Lanes) + Offset)};
-  U64 Index = W.at(Op.BufferIndex)[Lane];
-  Place P = {Space::Global,
-             Buffer.Base + ScalarOffset + Index * Buffer.Stride + Offset};
-  // The scalar offset counts towards the size, and their sum does not wrap.
-  U64 Start = U64(ScalarOffset) + Offset;
-  if (Buffer.Stride)
-    P.BytesInBuffer = Index < Buffer.Records ? ~0u : 0;
-  else
-    P.BytesInBuffer = Start < Buffer.Records ? Buffer.Records - Start : 0;
-  return P;
+  auto [Address, Room] =
+      Buffer.locate(W.at(Op.BufferIndex)[Lane], Offset, ScalarOffset);
+  return {Space::Global, Address, Room};
 }
 
 /// The hardware chooses the aperture, and checks a scratch base, before it adds

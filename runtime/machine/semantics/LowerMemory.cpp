@@ -42,6 +42,8 @@ private:
   void lowerStore();
   bool lowerAtomic();
   void lowerCounter(bool Adds);
+  bool addressImage(ImageOp &Image);
+  bool lowerTexels();
 
   Emitter &E;
   const Instruction &I;
@@ -74,8 +76,7 @@ Ref MemoryLowering::ldsOffsetsFromM0(U32 Stride) {
 }
 
 void MemoryLowering::emit(Handler Run, Handler Shortcut) {
-  if (probesFollowWrites())
-    Op.CacheSlot = MemoryPort::slotByKind(Op.CacheSlot, Op.Kind);
+  Op.CacheSlot = MemoryPort::slotByKind(Op.CacheSlot, Op.Kind);
   S.Memory = &E.Out.MemoryOps.emplace_back(Op);
   if (E.Probes)
     E.Probes->beforeAccess(E, S);
@@ -245,7 +246,70 @@ void MemoryLowering::lowerCounter(bool Adds) {
   E.commit(E.rows(I.Results[0]), E.rows(Operand::scalar(sreg::Sink)));
 }
 
+/// Refuses short descriptors, and images with several samples in a texel.
+bool MemoryLowering::addressImage(ImageOp &Image) {
+  constexpr unsigned FirstMultisampled = 6;
+  const ImageFields &Form = I.Image;
+  if (Scalars.size() != 1u + Form.usesSampler() || Vectors.empty() ||
+      Scalars.front().Dwords != std::tuple_size_v<ImageWords> ||
+      Scalars.back().Kind != Operand::Scalar ||
+      Form.Dimension >= FirstMultisampled)
+    return false;
+  Image.Resource = E.scalar(Scalars.front());
+  Image.Sampler = E.scalar(Scalars.back());
+  if (!Form.Dimension)
+    Vectors.back().Dwords = LongestImageAddress;
+  unsigned Rows = 0;
+  for (const Operand &Part : Vectors)
+    for (unsigned N = 0; N < Part.Dwords && Rows < LongestImageAddress; ++N)
+      Image.Address[Rows++] = vgprRef(Part.Index + N);
+  return true;
+}
+
+bool MemoryLowering::lowerTexels() {
+  const ImageFields &Form = I.Image;
+  bool IsStore = I.Does == Action::Store;
+  llvm::ArrayRef<Operand> Data = IsStore ? Vectors : I.Results;
+  // With tfe or lwe, there is a further register for a status.
+  if (Data.empty() || !Form.Components ||
+      Data[0].Dwords !=
+          llvm::divideCeil(Form.dataPlaces(), Form.HasHalfData ? 2 : 1))
+    return false;
+  ImageOp &Image = E.Out.ImageOps.emplace_front();
+  Image.Gpu = &E.Gpu;
+  Image.Data = IsStore ? takeVector() : E.rows(Data[0]);
+  Image.FillsRegisters = E.HasSramEcc;
+  Image.Address.fill(E.constant(0));
+  if (I.Pipe == Unit::Buffer) {
+    addressBuffer();
+    Image.Resource = S.C;
+    Image.Address[0] = std::exchange(Op.BufferIndex, 0);
+    Image.Address[1] = S.A;
+  } else if (!addressImage(Image)) {
+    return false;
+  }
+
+  Op.Mode = Addressing::Global;
+  Op.Kind = IsStore ? Access::Store : Access::Load;
+  Op.Offset = 0;
+  Op.UsedDwords = UINT8_MAX;
+  S = {.A = Image.TexelAddresses = E.temp(2)};
+  (IsStore ? S.B : S.Dst) = Image.Texels = E.temp(4);
+  for (auto [Width, Steps] : llvm::zip(TexelWidths, Image.Transfers)) {
+    Op.Bytes = Width;
+    std::swap(Steps, E.Out.Steps);
+    emitTransfer();
+    E.finish();
+    std::swap(Steps, E.Out.Steps);
+  }
+  Image.Access = S.Memory;
+  E.emit({.Run = imageHandler(I), .Image = &Image});
+  return true;
+}
+
 bool MemoryLowering::lowerAccess() {
+  if (I.movesTexels())
+    return lowerTexels();
   if (Fields.UsesGds || !Fields.Bytes)
     return false;
   E.Out.Polls |= I.Does == Action::Load && Fields.Scope != MemoryScope::Wave &&

@@ -32,6 +32,8 @@ struct Violation {
     Misaligned,
     /// Only those of 32 bits work there.
     AtomicOnScratch,
+    /// It is not of the kind that the instruction needs, or has no format.
+    BadDescriptor,
   };
 
   CauseType Cause;
@@ -47,11 +49,13 @@ class MemoryPort {
 public:
   static constexpr unsigned CacheSlots = 64;
 
-  /// \p Arguments is readable as well as all that \p Memory holds.
-  MemoryPort(const DeviceMemory &Memory, Range Arguments, bool Checks)
-      : Memory(Memory), Arguments(Arguments), Checks(Checks) {}
+  /// \p Arguments is readable as well as all that \p By can reach.
+  MemoryPort(const DeviceMemory &Memory, const Accessor &By, Range Arguments,
+             bool Checks)
+      : Memory(Memory), By(By), Arguments(Arguments), Checks(Checks) {}
 
-  /// The allocation that holds \p Address, or an empty range.
+  /// The allocation that holds \p Address, or an empty range if there is
+  /// none that the kind of access of \p Slot may touch.
   [[gnu::always_inline]] const Range &find(uint64_t Address, unsigned Slot) {
     if (!Cache[Slot].contains(Address)) [[unlikely]]
       refill(Address, Slot);
@@ -112,31 +116,35 @@ public:
 private:
   [[gnu::noinline]] void refill(uint64_t Address, unsigned Slot) {
     assert(Slot < CacheSlots && "no such slot");
-    Cache[Slot] = search(Address);
+    Cache[Slot] = search(Address, /*Writes=*/Slot >= CacheSlots / 2);
     if (llvm::is_contained(Watched, Cache[Slot].Begin))
       WatchedSlots |= uint64_t(1) << Slot;
   }
 
-  Range search(uint64_t Address) {
+  Range search(uint64_t Address, bool Writes) {
     if (Arguments.contains(Address))
       return Arguments;
-    for (const Range &R : Recent)
+    for (const Range &R : Recent[Writes])
       if (R.contains(Address))
         return R;
-    std::optional<Allocation> Found = Memory.find(Address);
+    std::optional<Allocation> Found = Memory.findReachable(Address, By, Writes);
     if (!Found)
       return {};
-    return Recent[NextRecent++ % Recent.size()] = {Found->Base, Found->Size};
+    return Recent[Writes][NextRecent[Writes]++ % RecentRanges] = {Found->Base,
+                                                                  Found->Size};
   }
 
   const DeviceMemory &Memory;
+  const Accessor &By;
   Range Arguments;
   bool Checks;
   uint64_t Epoch = 0;
   std::array<Range, CacheSlots> Cache;
   /// Spares DeviceMemory's lock when an instruction alternates between buffers.
-  std::array<Range, 16> Recent;
-  unsigned NextRecent = 0;
+  /// For loads, and for writes.
+  static constexpr unsigned RecentRanges = 16;
+  std::array<std::array<Range, RecentRanges>, 2> Recent;
+  std::array<unsigned, 2> NextRecent = {};
   llvm::ArrayRef<uint64_t> Watched;
   /// One bit for each slot.
   uint64_t WatchedSlots = UINT64_MAX;

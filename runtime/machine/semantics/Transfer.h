@@ -59,6 +59,16 @@ struct BufferDescriptor {
         Stride(Words[1] >> 16 & 0x3fff), Records(Words[2]),
         AddsLane(Words[3] >> 23 & 1) {}
 
+  /// An element's address, and how many bytes from there are in the buffer.
+  std::pair<U64, U32> locate(U64 Index, U32 Offset, U32 ScalarOffset) const {
+    // The scalar offset counts towards the size, and their sum does not wrap.
+    U64 Start = U64(ScalarOffset) + Offset;
+    U64 Address = Base + Index * Stride + Start;
+    if (Stride)
+      return {Address, Index < Records ? ~0u : 0};
+    return {Address, Start < Records ? Records - Start : 0};
+  }
+
   /// Whether it derives from ScratchDescriptor.
   bool isScratch() const { return AddsLane; }
   /// The base and the scalar offset count the bytes of all lanes together.

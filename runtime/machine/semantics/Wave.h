@@ -11,8 +11,10 @@
 namespace wavecc::sim {
 
 class MemoryPort;
+struct ImageOp;
 struct MatrixOp;
 struct MemoryOp;
+struct TexelTap;
 
 constexpr unsigned MaxLanes = 64;
 
@@ -43,6 +45,8 @@ struct alignas(64) Wave {
   MemoryPort *Port;
   /// In cycles, as s_memtime reads it.
   uint64_t Clock;
+  /// For observers, while an image instruction accesses memory.
+  const TexelTap *Tap;
 
   uint32_t Sgpr[sreg::Count];
   /// Values between the steps of one instruction.
@@ -122,6 +126,7 @@ struct Step {
   union {
     uint64_t Imm = 0;
     const MemoryOp *Memory;
+    const ImageOp *Image;
     const MatrixOp *Matrix;
     const Instruction *Source;
   };

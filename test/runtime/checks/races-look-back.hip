@@ -1,6 +1,6 @@
 // --check=races is silent on rocPRIM's look-back scan, whose blocks pass on
 // their sums with the flag, or beside it if they are too large.
-// REQUIRES: full
+// REQUIRES: full, rocprim
 // RUN: wavecc -O2 -std=c++17 --offload-arch=gfx942,gfx90a,gfx1100 %s -o %t
 // RUN: wavecc-run --check=races --threads=4 --arch=gfx942 %t
 // RUN: wavecc-run --check=races --threads=4 --arch=gfx90a %t

@@ -56,9 +56,9 @@ void lastError() {
         HIP_VERSION_MAJOR < 7 ? hipSuccess : hipErrorInvalidDevice);
 
   // Said once, however often it is called.
-  // CHECK: wavecc-run: hipFreeArray is unsupported by the simulator
-  EQUAL(hipFreeArray(nullptr), hipErrorNotSupported);
-  EQUAL(hipFreeArray(nullptr), hipErrorNotSupported);
+  // CHECK: wavecc-run: hipDestroyExternalMemory is unsupported by the simulator
+  EQUAL(hipDestroyExternalMemory(nullptr), hipErrorNotSupported);
+  EQUAL(hipDestroyExternalMemory(nullptr), hipErrorNotSupported);
   // CHECK: hipErrorNotSupported: operation not supported
   hipError_t Last = hipGetLastError();
   std::fprintf(stderr, "%s: %s\n", hipGetErrorName(Last),

@@ -14,6 +14,13 @@
 #include <atomic>
 #include <filesystem>
 
+// HIP 6.3 lacks these.
+#ifndef hipEventRecordExternal
+extern "C" hipError_t hipEventRecordWithFlags(hipEvent_t, hipStream_t,
+                                              unsigned);
+enum { hipEventRecordExternal = 1, hipEventWaitExternal = 1 };
+#endif
+
 /// Appends a digit, so that the result spells the order of launches.
 __global__ void append(int *Number, int Digit) {
   *Number = *Number * 10 + Digit;

@@ -108,7 +108,7 @@ static bool isInWaitingLoop(DecodedImage &Code, const Instruction &Reader) {
 static bool polls(DecodedImage &Code, uint64_t Pc) {
   constexpr unsigned WidestFlag = 8;
   const Instruction &Reader = *Code.at(Pc);
-  if (Reader.Results.empty() || Reader.Memory.IsPair ||
+  if (Reader.Results.empty() || Reader.Memory.IsPair || Reader.movesTexels() ||
       Reader.Memory.Bytes > WidestFlag || Reader.Pipe == Unit::ScalarMemory)
     return false;
   for (const Instruction *I : instructionsFrom(Code, Pc)) {
@@ -130,7 +130,8 @@ const AccessSite &AccessSites::find(const MemoryOp &Op, bool IsSecondOfPair) {
       "CMPSTORE_B64", "CMPSTORE_F32", "CMPSTORE_F64", "FCMPSWAP_X2"};
   const Instruction &I = *Op.Source;
   std::lock_guard Guard(Lock);
-  auto [It, IsNew] = Sites.try_emplace({I.Address, Op.Kind, IsSecondOfPair});
+  auto [It, IsNew] =
+      Sites.try_emplace({I.Address, Op.Kind, Op.Bytes, IsSecondOfPair});
   AccessSite &Site = It->second;
   if (!IsNew)
     return Site;
@@ -165,6 +166,7 @@ bool AccessSites::usesByte(const AccessSite &Load, unsigned Byte) {
     const Instruction &I = *Code.at(Load.Pc);
     unsigned InResult = Byte + (Load.IsSecondOfPair ? Load.Bytes : 0);
     bool IsUsed = !Load.GetsValue || I.Memory.TransposedLanes ||
+                  I.movesTexels() ||
                   isLoadedByteUsed(Code, I, InResult, Selects::Discard) ||
                   seemsDead(Code, I);
     (IsUsed ? Load.UsedBytes : Load.UnusedBytes) |= Bit;

@@ -52,7 +52,7 @@ public:
 private:
   DecodedImage &Code;
   std::mutex Lock;
-  std::map<std::tuple<uint64_t, Access, bool>, AccessSite> Sites;
+  std::map<std::tuple<uint64_t, Access, uint8_t, bool>, AccessSite> Sites;
 };
 
 } // namespace wavecc::sim

@@ -62,7 +62,7 @@ struct RunningWave {
   double ChargedUntil = 0;
 
   /// By WaitClass, less None.
-  WaitCounter Counters[4];
+  WaitCounter Counters[unsigned(WaitClass::Sample)];
   double RegisterReady[TrackedRegisters] = {};
 
   WaitCounter &counter(WaitClass Class) {
@@ -242,7 +242,8 @@ void Multiprocessor::advance(RunningWave &W) {
     }
 
     if (Source.Does == Action::Wait)
-      for (WaitClass Class : {VectorMemory, VectorStore, Lds, ScalarMemory})
+      for (WaitClass Class :
+           {VectorMemory, VectorStore, Lds, ScalarMemory, Sample})
         W.waitFor(W.counter(Class).allBut(Source.Waits.of(Class)));
     finishInstruction(W, I, W.ReadyAt);
     if (Source.Does == Action::Barrier) {
@@ -314,7 +315,10 @@ void Multiprocessor::access(Simd &Own, RunningWave &W, TimedInstruction &I,
     } else if (Event->Kind == TraceEvent::Scalar) {
       Done.Answered = Memory.loadScalar(I, Now, Lines);
     } else {
+      // A filter waits for all its taps.
+      double Earlier = Source.movesTexels() ? Done.Answered : 0;
       Done = Memory.accessVector(W.Simd, I, Now, *Event, Lines);
+      Done.Answered = std::max(Done.Answered, Earlier);
       Counted[Metric::ScratchAccesses] += Event->Kind == TraceEvent::Scratch;
       Counted[Metric::AddressCycles] += Event->Cycles;
       Counted[Metric::AtomicConflicts] += Event->Conflicts;

@@ -7,6 +7,7 @@
 #include "runtime/machine/observers/uninitialised/MemoryTracer.h"
 #include "runtime/machine/observers/uninitialised/AccessShadow.h"
 #include "runtime/machine/observers/uninitialised/MatrixTracer.h"
+#include "runtime/machine/semantics/ImageOp.h"
 #include "runtime/machine/semantics/Transfer.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/MathExtras.h"
@@ -56,6 +57,9 @@ private:
   void traceStore();
   void updateLane(unsigned Lane, AtomicKind Kind);
   void traceAtomic();
+  void loadTexel(unsigned Lane);
+  void storeTexel(unsigned Lane);
+  void traceTexels();
 
   Reporter &Reports;
 };
@@ -148,9 +152,10 @@ void MemoryTracer::write(const Element &To, unsigned Dword, const Taint &New) {
 }
 
 void MemoryTracer::checkAddress() {
+  U64 Active = W.Tap ? W.Tap->Lanes : Exec;
   auto Check = [&](Register R) {
     U64 Lanes = Taints.taintedLanes(R);
-    Lanes = isScalar(R) && Lanes ? Exec : Lanes & Exec;
+    Lanes = isScalar(R) && Lanes ? Active : Lanes & Active;
     if (!Lanes)
       return;
     unsigned Lane = std::countr_zero(Lanes);
@@ -160,6 +165,8 @@ void MemoryTracer::checkAddress() {
   if (Op.Mode == Addressing::Flat || Op.Mode == Addressing::Global)
     Check(registerAt(S.A) + 1);
   Check(registerAt(Op.BufferIndex));
+  for (unsigned N = 0; W.Tap && N < W.Tap->AddressRows; ++N)
+    Check(registerAt(W.Tap->Op.Address[N]));
   for (const Operand &Source : I.Sources)
     for (unsigned N = 0; Source.Kind == Operand::Scalar && N < Source.Dwords;
          ++N)
@@ -175,9 +182,10 @@ Register MemoryTracer::resultRegister() const {
 void MemoryTracer::clearResult() {
   if (Taints.isClean() || I.Results.empty())
     return;
+  U64 Active = W.Tap ? W.Tap->Lanes : Exec;
   if (I.Memory.Half == RegisterHalf::Both)
-    return Taints.clear(I.Results[0], Exec);
-  Taints.clear(resultRegister(), Exec,
+    return Taints.clear(I.Results[0], Active);
+  Taints.clear(resultRegister(), Active,
                I.Memory.Half == RegisterHalf::High ? 0xffff0000 : 0xffff);
 }
 
@@ -339,7 +347,97 @@ void MemoryTracer::traceAtomic() {
     updateLane(Lane, Kind);
 }
 
+namespace {
+/// Some bits of one dword, among several dwords.
+struct BitRange {
+  unsigned First, Width;
+
+  unsigned dword() const { return First / 32; }
+};
+} // namespace
+
+static BitRange bitsOfChannel(const TexelFormat &Format, unsigned Channel) {
+  return {Format.firstBit(Channel), Format.Bits[Channel]};
+}
+
+static BitRange bitsOfPlace(const Instruction &I, unsigned Place) {
+  unsigned Width = I.Image.HasHalfData ? 16 : 32;
+  return {Place * Width, Width};
+}
+
+/// A change of format counts as a copy, in which each bit of a float depends on
+/// all that it is made from.
+static Taint convert(Taint Value, const TexelFormat &Format, BitRange From,
+                     BitRange To) {
+  U32 Result = llvm::maskTrailingOnes<U32>(To.Width);
+  Value.moveUp(-int(From.First % 32));
+  Value.keepOnly(llvm::maskTrailingOnes<U32>(From.Width));
+  bool KeepsBits =
+      Format.isInteger() ||
+      (Format.Number == NumberFormat::Float && From.Width == To.Width);
+  for (U32 *Mask : {&Value.Undefined, &Value.Computed})
+    if (!KeepsBits && *Mask)
+      *Mask = Result;
+  Value.keepOnly(Result);
+  Value.moveUp(int(To.First % 32));
+  return Value;
+}
+
+void MemoryTracer::loadTexel(unsigned Lane) {
+  const TexelTap &Tap = *W.Tap;
+  Element From = elementOf(Lane, 0);
+  for (unsigned Component = 0; Component < 4; ++Component) {
+    std::optional<unsigned> Channel = Tap.Format.channelOf(Component);
+    std::optional<unsigned> Place = placeOfComponent(I, Component, Tap.Number);
+    if (!Channel || !Place)
+      continue;
+    BitRange InTexel = bitsOfChannel(Tap.Format, *Channel);
+    BitRange InResult = bitsOfPlace(I, *Place);
+    Taint Value =
+        convert(read(From, InTexel.dword()), Tap.Format, InTexel, InResult);
+    if (Tap.BlendedLanes >> Lane & 1) {
+      Value.Computed = Value.Undefined;
+      Value.From.noteComputation(I.Address);
+    }
+    Taints.add(resultRegister() + InResult.dword(), Lane, Value);
+  }
+}
+
+void MemoryTracer::storeTexel(unsigned Lane) {
+  const TexelTap &Tap = *W.Tap;
+  Taint Packed[4];
+  for (unsigned Channel = 0; Channel < 4; ++Channel) {
+    std::optional<unsigned> Component = Tap.Format.componentOf(Channel);
+    std::optional<unsigned> Place =
+        Component ? placeOfStoredComponent(Tap.Op, *Component) : std::nullopt;
+    if (!Place)
+      continue;
+    BitRange InTexel = bitsOfChannel(Tap.Format, Channel);
+    BitRange InData = bitsOfPlace(I, *Place);
+    Register Data = registerAt(Tap.Op.Data) + InData.dword();
+    Packed[InTexel.dword()].add(
+        convert(Taints.at(Data, Lane), Tap.Format, InData, InTexel));
+  }
+  for (unsigned N = 0; N < dwords(); ++N)
+    storeDword(elementOf(Lane, 0), N, Packed[N]);
+}
+
+void MemoryTracer::traceTexels() {
+  // The result may replace the address, and each tap adds to it.
+  if (!W.Tap->Number && !Taints.isClean()) {
+    checkAddress();
+    clearResult();
+  }
+  bool IsLoad = Op.Kind == sim::Access::Load;
+  if (IsLoad ? isAllInitialised() : Taints.isClean() && initialiseAll())
+    return;
+  for (unsigned Lane : SetBits(Exec))
+    IsLoad ? loadTexel(Lane) : storeTexel(Lane);
+}
+
 void MemoryTracer::run() {
+  if (W.Tap)
+    return traceTexels();
   if (!Taints.isClean())
     checkAddress();
   if (I.Pipe == Unit::ScalarMemory)

@@ -54,7 +54,8 @@ private:
 
   Decoder Disassembler{Gpu, Gpu.waveSize()};
   DeviceMemory Memory;
-  MemoryPort Port{Memory, {}, true};
+  Accessor By;
+  MemoryPort Port{Memory, By, {}, true};
   std::array<uint8_t, 4096> Lds = {};
 };
 
