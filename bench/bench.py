@@ -3,13 +3,14 @@ what each pass contributes. `simulator` times the simulator beside PoCL and
 Oclgrind, `checks` what --check adds to that, and `matrix` its matrix
 instructions beside its vector ones. `timing` gives the cost and the error of
 the timing model's samples. `launch` times the guard that chooses a kernel's
-clone. All run if none is named.
+clone, and `hiprtc` a compile at run time. All run if none is named.
 """
 
 import argparse
 from collections.abc import Callable
 
 import checks
+import hiprtc
 import launch
 import matrix
 import passes
@@ -25,6 +26,7 @@ def compare_passes(options: argparse.Namespace) -> None:
 PARTS: dict[str, Callable[[argparse.Namespace], None]] = {
     "passes": compare_passes,
     "launch": lambda options: launch.compare(options.arch, options.quick),
+    "hiprtc": lambda options: hiprtc.compare(options.arch, options.quick),
     "matrix": lambda options: matrix.compare(options.arch, options.quick),
     "simulator": simulator.compare,
     "checks": checks.compare,

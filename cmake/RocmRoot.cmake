@@ -9,10 +9,12 @@ function(link_in_root name target)
   file(CREATE_LINK ${target} ${root}/${name} SYMBOLIC)
 endfunction()
 
-foreach(name hipcc hipconfig hipcc_cmake_linker_helper amdclang amdclang++)
+foreach(name hipcc hipconfig hipcc_cmake_linker_helper amdclang amdclang++
+    amdclang-cpp)
   link_in_root(bin/${name} ../../../../bin/wavecc)
 endforeach()
-foreach(name clang clang++ amdclang amdclang++ clang-offload-bundler)
+foreach(name clang clang++ clang-cpp amdclang amdclang++ amdclang-cpp
+    clang-offload-bundler)
   link_in_root(llvm/bin/${name} ../../../../../bin/wavecc)
 endforeach()
 foreach(name amdgpu-arch ld.lld llc lld llvm-ar llvm-as llvm-dis llvm-link
@@ -20,10 +22,17 @@ foreach(name amdgpu-arch ld.lld llc lld llvm-ar llvm-as llvm-dis llvm-link
     llvm-readobj llvm-strip offload-arch opt)
   link_in_root(llvm/bin/${name} ${LLVM_TOOLS_BINARY_DIR}/${name})
 endforeach()
-foreach(name amdgpu-arch offload-arch)
+link_in_root(llvm/bin/amdlld lld)
+foreach(name amdgpu-arch amdlld offload-arch)
   link_in_root(bin/${name} ../llvm/bin/${name})
 endforeach()
+# ROCm 7 keeps LLVM in lib/llvm, and the device libraries within that.
 link_in_root(lib/llvm ../llvm)
+link_in_root(llvm/amdgcn ../amdgcn)
+set(resources lib/clang/${LLVM_VERSION_MAJOR})
+link_in_root(llvm/${resources}/lib/amdgcn ../../../../amdgcn)
+link_in_root(llvm/${resources}/include
+  ${LLVM_INSTALL_PREFIX}/${resources}/include)
 link_in_root(cmake lib/cmake/hip)
 foreach(name amdgcn include share)
   link_in_root(${name} ../sdk/${name})
@@ -33,6 +42,11 @@ endforeach()
 # CMake gives no rpath at all to a file that is not named like a library.
 link_in_root(lib/libamdhip64.so ../../sim/libamdhip64.so)
 link_in_root(lib/libamdhip64.link ../../sim/libamdhip64.so)
+
+# Kokkos and others link this beside libamdhip64, and call nothing in it. Where
+# ROCm is installed, the driver takes the path to mean the real one.
+file(CONFIGURE OUTPUT ${root}/lib/libhsa-runtime64.so CONTENT
+  "/* An empty linker script: wavecc brings no HSA runtime. */\n")
 
 file(STRINGS ${WAVECC_SDK_DIR}/share/hip/version version
   REGEX "^HIP_VERSION_(MAJOR|MINOR)=")

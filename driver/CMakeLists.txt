@@ -16,8 +16,10 @@ file(GLOB sources CONFIGURE_DEPENDS
   *.cpp cache/*.cpp frontend/*.cpp jobs/*.cpp plan/*.cpp toolchain/*.cpp)
 add_executable(wavecc ${sources})
 wavecc_precompile_headers(wavecc SUPPORT)
-target_link_libraries(wavecc PRIVATE wavecc-options)
+target_link_libraries(wavecc PRIVATE wavecc-options wavecc-compile)
 set_property(SOURCE toolchain/Installation.cpp PROPERTY COMPILE_DEFINITIONS
   WAVECC_VERSION="${PROJECT_VERSION}"
   WAVECC_LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}")
 install(TARGETS wavecc DESTINATION bin)
+
+add_subdirectory(rtc)

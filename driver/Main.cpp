@@ -1,7 +1,8 @@
 //===- Main.cpp - wavecc, the compiler driver -----------------------------===//
 //
 // The ROCm-shaped root links several names to this one program: hipcc,
-// hipconfig, clang, clang++, the bundler and FindHIP's linker helper.
+// hipconfig, Clang's and AMD's names for the compiler, the bundler and
+// FindHIP's linker helper.
 //===----------------------------------------------------------------------===//
 
 #include "driver/Bundler.h"
@@ -61,7 +62,9 @@ static Expected<int> statusOf(Error Outcome) {
 static Personality personalityOf(StringRef Name) {
   if (Name.ends_with("clang++"))
     return Personality::ClangXX;
-  return Name.ends_with("clang") ? Personality::Clang : Personality::Hipcc;
+  if (Name.ends_with("clang") || Name.ends_with("clang-cpp"))
+    return Personality::Clang;
+  return Personality::Hipcc;
 }
 
 static Expected<int> runAs(StringRef Name, ArrayRef<const char *> Words,
@@ -75,7 +78,11 @@ static Expected<int> runAs(StringRef Name, ArrayRef<const char *> Words,
       sys::fs::is_directory(Words.front()))
     Words = Words.drop_front();
 
-  Expected<CommandLine> Line = parseCommandLine(Words, personalityOf(Name));
+  SmallVector<const char *> All(Words);
+  if (Name.ends_with("clang-cpp"))
+    All.insert(All.begin(), {"--driver-mode=cpp", "-E"});
+
+  Expected<CommandLine> Line = parseCommandLine(All, personalityOf(Name));
   if (!Line)
     return Line.takeError();
   if (Line->Requested != Query::None)

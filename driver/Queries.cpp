@@ -7,6 +7,7 @@
 #include "driver/toolchain/CompilerCaches.h"
 #include "driver/toolchain/Targets.h"
 #include "support/PassNames.h"
+#include "support/compile/ResultCache.h"
 #include "support/system/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -42,6 +43,13 @@ Warnings:
 Optimisation:
   -Rpass=wavecc          say what the passes did, at the source line
   -Rpass-missed=wavecc   say what they left alone, and why
+  -fwavecc-graph-clones  let graphs run clones of kernels. All code that reads
+                         or updates kernel nodes must be compiled with it
+  -fwavecc-profile-generate
+                         make the program record its launches. Each run adds to
+                         the file in WAVECC_PROFILE, by default wavecc.profile
+  -fwavecc-profile-use=FILE
+                         clone kernels for the launches in FILE; may be repeated
   -fno-wavecc            stock Clang: no plugin and no header cache
   -fno-wavecc-NAME       switch one pass off (-fwavecc-NAME undoes it):
 )";
@@ -62,7 +70,7 @@ The toolchain:
   --version, --short-version, --cxxflags, --ldflags
                          as in hipcc
 
-Every other option is Clang's: see 'clang-22 --help'.
+Every other option is Clang's: see 'clang --help'.
 )";
 
 constexpr StringLiteral HipconfigHelp = R"(Usage: hipconfig [options]
@@ -168,6 +176,8 @@ Error clearCache() {
   if (!Cache)
     return Cache.takeError();
   Store(*Cache).trim(0);
+  if (!Cache->Folder.empty())
+    compile::ResultCache(*Cache).trim(0);
   return Error::success();
 }
 

@@ -19,11 +19,9 @@
 #include "driver/cache/Prefix.h"
 #include "driver/cache/Store.h"
 #include "driver/frontend/DependencyFile.h"
-#include "support/system/Environment.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
 using namespace clang::options;
@@ -57,6 +55,7 @@ constexpr OptionIds Irrelevant = {OPT_INPUT,
                                   OPT_dwarf_debug_flags,
                                   OPT_record_command_line,
                                   OPT_sys_header_deps,
+                                  OPT_fdepfile_entry,
                                   OPT_mlink_builtin_bitcode,
                                   OPT_fpass_plugin_EQ,
                                   OPT_plugin_arg,
@@ -346,19 +345,9 @@ int statusOf(const Command &Words, const Redirects &Printed) {
 }
 
 void log(const FrontendCall &Call, const Twine &Outcome) {
-  StringRef Path = getEnv("WAVECC_CACHE_LOG");
-  std::error_code Code;
-  if (Path.empty())
-    return;
-  raw_fd_ostream Stream(Path, Code, sys::fs::OF_Append);
-  if (Code)
-    return;
-  Stream << Call.source() << " ("
-         << (Call.has({OPT_fcuda_is_device}) ? Call.value(OPT_target_cpu)
-                                             : "host")
-         << "): " << Outcome << '\n';
-  Stream.flush();
-  Stream.clear_error();
+  StringRef Side =
+      Call.has({OPT_fcuda_is_device}) ? Call.value(OPT_target_cpu) : "host";
+  logCacheUse(Call.source() + " (" + Side + "): " + Outcome);
 }
 
 int compile(const Command &Plain, StringRef DependencyFile, Context &C) {

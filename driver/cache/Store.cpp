@@ -7,12 +7,10 @@
 
 #include "driver/cache/Store.h"
 
-#include "support/system/Environment.h"
 #include "support/system/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
 
-#include <cmath>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -127,33 +125,6 @@ std::vector<Usage> listEntries(StringRef CacheFolder) {
 }
 
 } // namespace
-
-Expected<CacheSettings> CacheSettings::read() {
-  CacheSettings Settings{getEnv("WAVECC_CACHE_DIR").str(), DefaultLimit};
-  if (SmallString<128> Caches;
-      Settings.Folder.empty() && sys::path::cache_directory(Caches))
-    Settings.Folder = joinPath(Caches, "wavecc");
-  if (!Settings.Folder.empty())
-    Settings.Folder = absolutePath(Settings.Folder);
-
-  StringRef Given = getEnv("WAVECC_CACHE_SIZE");
-  if (Given.empty())
-    return Settings;
-  StringRef Number =
-      Given.take_while([](char C) { return isDigit(C) || C == '.'; });
-  std::string Unit = Given.substr(Number.size()).trim().rtrim("iBb").upper();
-  // The power of 1024 is the place of the unit in this string.
-  size_t Power = Unit.empty() ? 0 : StringRef("?KMGT").find(Unit.front());
-  double Count = 0;
-  if (Number.getAsDouble(Count) || Unit.size() > 1 || Power == StringRef::npos)
-    return createStringError(
-        "WAVECC_CACHE_SIZE is '" + Given +
-        "'; give a size such as 500M or 2G, or 0 for no cache");
-  // The cap keeps the conversion defined.
-  Settings.SizeLimit = static_cast<uint64_t>(
-      std::min(std::ldexp(Count, static_cast<int>(10 * Power)), 0x1p62));
-  return Settings;
-}
 
 std::optional<CacheEntry>
 Store::obtain(StringRef Key, function_ref<bool(CacheEntry &)> Build) {

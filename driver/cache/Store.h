@@ -3,6 +3,7 @@
 #ifndef WAVECC_DRIVER_CACHE_STORE_H
 #define WAVECC_DRIVER_CACHE_STORE_H
 
+#include "support/CacheSettings.h"
 #include "support/system/Files.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -30,20 +31,6 @@ struct CacheEntry {
 
   std::string sourcePath() const { return joinPath(Folder, "prefix.h"); }
   std::string pchPath() const { return joinPath(Folder, "prefix.pch"); }
-};
-
-struct CacheSettings {
-  static constexpr uint64_t MiB = 1 << 20;
-  static constexpr uint64_t DefaultLimit = 2048 * MiB;
-  /// With less room than one compile needs, the cache would only cost time.
-  static constexpr uint64_t SmallestLimit = 32 * MiB;
-
-  std::string Folder;
-  uint64_t SizeLimit = 0;
-
-  /// Reads the environment.
-  static llvm::Expected<CacheSettings> read();
-  bool isOn() const { return !Folder.empty() && SizeLimit >= SmallestLimit; }
 };
 
 class Store {

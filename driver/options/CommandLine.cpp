@@ -57,6 +57,18 @@ bool takeSwitch(StringRef Word, CommandLine &Line) {
     Line.UseHeaderCache = On;
     return true;
   }
+  if (Word == "graph-clones") {
+    Line.ClonesInGraphs = On;
+    return true;
+  }
+  if (Word == "profile-generate") {
+    Line.RecordsLaunches = On;
+    return true;
+  }
+  if (Word == "profile-use" && !On) {
+    Line.Profiles.clear();
+    return true;
+  }
   if (none_of(passNames(), [&](const PassName &P) { return P.Name == Word; }))
     return false;
   if (On)
@@ -93,6 +105,17 @@ Expected<bool> takeOwnOption(StringRef Word, CommandLine &Line) {
     Line.DefaultTargets = Word;
     return true;
   }
+  if (auto [Name, File] = Word.split('='); Name == "-fwavecc-profile-use") {
+    if (File.empty())
+      return createStringError("'" + Word + "' needs a file: " + Name +
+                               "=FILE");
+    if (!is_contained(Line.Profiles, File))
+      Line.Profiles.push_back(File.str());
+    return true;
+  }
+  if (Word.starts_with("-fwavecc-profile-generate="))
+    return createStringError("-fwavecc-profile-generate takes no file; set "
+                             "WAVECC_PROFILE=FILE when the program runs");
   if (Word == "--genco") {
     Line.Genco = true;
     return true;
@@ -115,13 +138,16 @@ Expected<bool> takeOwnOption(StringRef Word, CommandLine &Line) {
 /// Clang diagnoses unknown options itself, except those meant for wavecc.
 Error checkUnknownOption(StringRef Word) {
   std::vector<std::string> Known = {
-      "--genco", "-parallel-jobs=", "--wavecc-default-targets="};
+      "--genco", "-parallel-jobs=", "--wavecc-default-targets=",
+      "-fwavecc-profile-use=", "-fno-wavecc-profile-use"};
   for (auto [Spelling, Requested] : Queries)
     if (Requested != Query::Help && Requested != Query::Version)
       Known.push_back(Spelling.str());
   for (std::string Prefix : {"-fwavecc", "-fno-wavecc"}) {
     Known.push_back(Prefix);
     Known.push_back(Prefix + "-cache");
+    Known.push_back(Prefix + "-graph-clones");
+    Known.push_back(Prefix + "-profile-generate");
     for (const PassName &Pass : passNames())
       Known.push_back(Prefix + "-" + Pass.Name.str());
   }
@@ -159,23 +185,47 @@ void classifyInput(Argument &Input, StringRef GivenLanguage, bool CxxIsHip,
   if (isLinkable(Path))
     return;
   StringRef Extension = sys::path::extension(Path);
+  StringRef Cxx = CxxIsHip ? "hip" : "c++";
   Input.Language =
       !GivenLanguage.empty()
           ? GivenLanguage
           : StringSwitch<StringRef>(Extension)
-                .Case(".hip", "hip")
-                .Case(".hipi", "hip-cpp-output")
-                .Case(".cl", "cl")
-                .Case(".clcpp", "clcpp")
+                .CaseLower(".hip", "hip")
+                .CaseLower(".hipi", "hip-cpp-output")
+                .CaseLower(".cl", "cl")
+                .CaseLower(".clcpp", "clcpp")
                 .Case(".c", Mode == Personality::ClangXX ? "" : "c")
-                .Cases({".cpp", ".cxx", ".cc", ".C", ".cu", ".cuh"},
-                       CxxIsHip ? "hip" : "c++")
+                .Case(".C", Cxx)
+                .CasesLower({".cpp", ".cxx", ".cc", ".cu", ".cuh"}, Cxx)
                 .Default("");
   Input.IsSource =
       !Input.Language.empty() || Path == "-" ||
-      is_contained({".c", ".c++", ".cp", ".CPP", ".i", ".ii", ".h", ".hh",
-                    ".hpp", ".hxx", ".s", ".S", ".ll", ".bc", ".cppm"},
+      is_contained({".c",  ".c++", ".C++",  ".cp",  ".i",    ".ii",  ".cui",
+                    ".h",  ".H",   ".hh",   ".hpp", ".hxx",  ".s",   ".S",
+                    ".ll", ".bc",  ".cppm", ".ccm", ".cxxm", ".c++m"},
                    Extension);
+}
+
+bool isHeader(const Argument &Input) {
+  if (!Input.Language.empty())
+    return StringRef(Input.Language).ends_with("-header");
+  return is_contained({".h", ".H", ".hh", ".hpp", ".hxx"},
+                      sys::path::extension(Input.Values.front()));
+}
+
+/// Marks a header that is precompiled for HIP sources. CMake gives its command
+/// the sources' flags, and so their -x, before that of the header.
+void markHipHeader(CommandLine &Line, bool CxxIsHip) {
+  if (!hasSingleElement(Line.inputs()) || Line.lastPhase() < Phase::Compile)
+    return;
+  bool SourcesAreHip = CxxIsHip;
+  for (const Argument &A : Line.all(OPT_x))
+    if (!StringRef(A.Values.front()).ends_with("-header"))
+      SourcesAreHip = A.Values.front() == "hip";
+  Argument &Input = *find_if(
+      Line.Arguments, [](const Argument &A) { return A.Id == OPT_INPUT; });
+  if (SourcesAreHip && isHeader(Input) && Input.Language != "c-header")
+    Input.Language = "hip-header";
 }
 
 /// sccache starts every command that it runs with -x and the language that it
@@ -206,6 +256,7 @@ void classifyInputs(CommandLine &Line) {
     else if (A.Id == OPT_INPUT)
       classifyInput(A, Given, CxxIsHip, Line.Mode);
   }
+  markHipHeader(Line, CxxIsHip);
   Line.remove({OPT_x});
 }
 
@@ -293,7 +344,8 @@ Phase CommandLine::lastPhase() const {
   if (has({OPT_fsyntax_only, OPT__analyze}))
     return Phase::Check;
   if (has({OPT_c, OPT_S, OPT_emit_ast, OPT__precompile}) ||
-      (isDeviceOnly() && hasHipSources()))
+      (isDeviceOnly() && hasHipSources()) ||
+      (hasSources() && all_of(inputs(), isHeader)))
     return Phase::Compile;
   return Phase::Link;
 }

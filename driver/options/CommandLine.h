@@ -47,6 +47,10 @@ struct CommandLine : ArgumentList {
 
   bool UsePlugin = true;
   bool UseHeaderCache = true;
+  bool ClonesInGraphs = false;
+  bool RecordsLaunches = false;
+  /// The files of -fwavecc-profile-use.
+  std::vector<std::string> Profiles;
   std::set<std::string> DisabledPasses;
   WarningRequest WaveSizeWarning;
   bool Genco = false;
@@ -58,6 +62,8 @@ struct CommandLine : ArgumentList {
   bool hasSources() const;
   bool hasHipSources() const;
   bool hasOpenCLSources() const;
+  /// Whether the plugin has work in plain C and C++ too.
+  bool watchesHipCalls() const { return ClonesInGraphs || RecordsLaunches; }
   bool isDeviceOnly() const;
   bool isHostOnly() const;
   Phase lastPhase() const;

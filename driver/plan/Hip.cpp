@@ -55,6 +55,18 @@ void requestWaveSizeWarning(Command &Words, const Context &C) {
   add(Words, {"-Xarch_" + *Target, Flag});
 }
 
+/// conda-forge's Clang sees only its own C and C++ libraries. Where the system
+/// has those, set-up leaves configuration files for them here. Otherwise empty.
+std::string systemConfigFolder(const Installation &Found) {
+  return realPath(Found.tool("../lib/wavecc-system"));
+}
+
+/// Whoever supplies the device code by hand calls it __hip_fatbin, and cannot
+/// know the hash that Clang would append.
+bool omitsUnitHash(const Context &C) {
+  return C.Line.hasHipSources() && C.Line.isHostOnly() && !C.isRelocatable();
+}
+
 Command sdkFlags(const Installation &Found) {
   Command Flags = {"--rocm-path=" + Found.Hip.Path,
                    "--hip-path=" + Found.Hip.Path,
@@ -65,6 +77,8 @@ Command sdkFlags(const Installation &Found) {
   // /usr/include itself forward would break the C++ library's #include_next.
   if (realPath(Found.includeFolder()) != "/usr/include")
     add(Flags, {"-isystem", Found.includeFolder()});
+  if (std::string Folder = systemConfigFolder(Found); !Folder.empty())
+    Flags.push_back("--config-user-dir=" + Folder);
   return Flags;
 }
 
@@ -72,8 +86,7 @@ Command hipDefaults(const Context &C) {
   Command Flags = commonDefaults(C);
   bool HasDeviceCode = C.Line.hasHipSources() || C.isRelocatable();
   // With -fopenmp, a target would also turn OpenMP offloading on.
-  if (HasDeviceCode || C.Line.has({OPT_offload_targets_EQ}) ||
-      C.Line.Mode != Personality::Hipcc)
+  if (HasDeviceCode || C.OffloadsOpenMP || C.Line.has({OPT_offload_targets_EQ}))
     for (const std::string &Target : C.Targets)
       Flags.push_back("--offload-arch=" + Target);
 
@@ -81,19 +94,29 @@ Command hipDefaults(const Context &C) {
     addPlugin(Flags, C);
     requestWaveSizeWarning(Flags, C);
     dropUnusableClones(Flags, C);
+    if (C.Line.UsePlugin && C.Line.DisabledPasses.contains("launch"))
+      add(Flags,
+          {"-Xclang", "-mllvm", "-Xclang", "-wavecc-find-launches=false"});
+    if (C.Line.UsePlugin && C.Targets.size() == 1)
+      add(Flags, {"-Xclang", "-mllvm", "-Xclang", "-wavecc-one-target"});
     // The host pass has always seen 64, whatever the targets.
     addWavefrontMacros(Flags, C.Line, 64, "-Xarch_host");
     for (const std::string &Target : C.Targets)
       addWavefrontMacros(Flags, C.Line, wavefrontSize(Target, C.Line),
                          "-Xarch_" + Target);
-    // Whoever supplies the device code by hand calls it __hip_fatbin, and
-    // cannot know the hash that Clang would append.
-    if (C.Line.isHostOnly() && !C.isRelocatable())
+    if (omitsUnitHash(C))
       Flags.push_back("-fuse-cuid=none");
+  } else if (C.Line.watchesHipCalls() && C.Line.hasSources()) {
+    // Plain C and C++ can launch kernels and update the nodes of graphs too.
+    addPlugin(Flags, C);
   }
   if (C.isRelocatable() ||
       C.Line.has({OPT_offload_new_driver, OPT_foffload_lto_EQ}))
     addDeviceLinkFlags(Flags, C);
+  // GNU ld reads bitcode through a plugin, which not every Clang comes with.
+  if (C.links() && C.Line.isOn(OPT_flto_EQ, OPT_fno_lto) &&
+      !sys::fs::exists(C.Found.tool("../lib/LLVMgold.so")))
+    Flags.push_back("-fuse-ld=lld");
   return Flags;
 }
 
@@ -108,6 +131,30 @@ Command builtinsLibrary(const Context &C) {
                                   OPT_emit_static_lib, OPT_target}))
     return {};
   return {"-Xlinker", Path};
+}
+
+/// With no ROCm, a program that needs the runtime starts only under wavecc-run.
+/// One that makes no use of HIP, as a build system's probes, must not need it.
+Command runtimeIfUsed(const Context &C) {
+  if (C.Found.hasRocm() ||
+      C.Line.has({OPT_nostdlib, OPT_r, OPT_emit_static_lib, OPT_no_hip_rt}))
+    return {};
+  return {"-no-hip-rt", "-Wl,--push-state,--as-needed,-lamdhip64,--pop-state"};
+}
+
+/// The libraries that the system lacks are lent from conda-forge's, and only a
+/// program that uses one gets a path to them.
+Command pathToLentLibraries(const Context &C) {
+  std::string Folder = systemConfigFolder(C.Found);
+  if (Folder.empty())
+    return {};
+  Folder = joinPath(Folder, "lib");
+  auto IsLent = [&](const Argument &A) {
+    return sys::fs::exists(joinPath(Folder, "lib" + A.Values.front() + ".so"));
+  };
+  if (!C.usesOpenMP() && none_of(C.Line.all(OPT_l), IsLent))
+    return {};
+  return {"-L" + Folder, "-Xlinker", "-rpath=" + Folder};
 }
 
 /// Projects pass these to every compile. Clang 22 applies them to device code
@@ -149,9 +196,10 @@ Command hipOverrides(const Context &C) {
   Command Flags = sdkFlags(C.Found);
   if (C.Line.hasHipSources())
     keepFromDevice(Flags, C.Line);
-  // Clang cannot link relocatable device code to host code that is bitcode.
-  if (C.Line.hasHipSources() && C.isRelocatable() && !C.links() &&
-      C.Line.has({OPT_flto_EQ}))
+  // Clang cannot link relocatable device code to host code that is bitcode, and
+  // llvm-objcopy cannot edit that.
+  if (C.Line.hasHipSources() && (C.isRelocatable() || omitsUnitHash(C)) &&
+      !C.links() && C.Line.has({OPT_flto_EQ}))
     Flags.push_back("-fno-lto");
   add(Flags, compilerCacheFlags(C.Line, C.Found));
   if (C.Line.Genco) {
@@ -161,18 +209,28 @@ Command hipOverrides(const Context &C) {
   }
   if (C.Inputs.NeedsNewDriver)
     Flags.push_back("--offload-new-driver");
+  // Headers alone are not linked, whatever a configuration file gives the
+  // linker.
+  if (C.Line.lastPhase() == Phase::Compile && !C.Line.hasHipSources() &&
+      !C.Line.has({OPT_c, OPT_S, OPT_emit_ast, OPT__precompile}))
+    Flags.push_back("-c");
   if (!C.links())
     return Flags;
 
   if (C.Line.Mode == Personality::Hipcc || C.isRelocatable() ||
-      C.Line.has({OPT_hip_link})) {
-    Flags.push_back("--hip-link");
+      C.Line.has({OPT_hip_link}) || C.Line.hasHipSources()) {
+    // It would make Clang take OpenMP's device code for HIP's.
+    if (!C.OffloadsOpenMP)
+      Flags.push_back("--hip-link");
     add(Flags, builtinsLibrary(C));
+    add(Flags, runtimeIfUsed(C));
   }
   // The second is for shared libraries that need the runtime in their turn.
-  if (!C.Line.has({OPT_emit_static_lib}))
+  if (!C.Line.has({OPT_emit_static_lib})) {
     add(Flags, {"-L" + C.Found.Runtime.Path, "-Xlinker",
                 "-rpath-link=" + C.Found.Runtime.Path});
+    add(Flags, pathToLentLibraries(C));
+  }
   if (!C.Inputs.Relocatable.empty())
     Flags.push_back("-fgpu-rdc");
 
@@ -235,11 +293,39 @@ void addInput(CommandLine &Line, const std::string &Path) {
   Line.Arguments.push_back({OPT_INPUT, {Path}, {Path}});
 }
 
+/// Without the hash, every object defines the same two symbols. They stand for
+/// the one __hip_fatbin, so the objects are to share them.
+void shareUnitSymbols(std::vector<Step> &Steps, const Context &C) {
+  if (!omitsUnitHash(C) || !C.Line.has({OPT_c}) ||
+      C.Line.lastPhase() != Phase::Compile ||
+      C.Line.has({OPT_S, OPT_emit_llvm, OPT_emit_ast, OPT__precompile,
+                  OPT__HASH_HASH_HASH, OPT_fdriver_only}) ||
+      any_of(C.Line.all(OPT_Xclang), [](const Argument &A) {
+        return StringRef(A.Values.front()).starts_with("-emit-");
+      }))
+    return;
+  for (const Argument &Input : C.Line.inputs()) {
+    std::string Object =
+        C.Line.has({OPT_o})
+            ? C.Line.value(OPT_o).str()
+            : (sys::path::stem(Input.Values.front()) + ".o").str();
+    bool IsStream =
+        Object == "-" || namesOwnStream(Object) ||
+        (sys::fs::exists(Object) && !sys::fs::is_regular_file(Object));
+    if (Input.isHip() && !IsStream)
+      Steps.push_back(
+          {{C.Found.tool("llvm-objcopy"), "--weaken-symbol=__hip_cuid_",
+            "--weaken-symbol=__hip_gpubin_handle", absolutePath(Object)}});
+  }
+}
+
 /// Moves the compiles of \p Link into steps of their own, which can use the
 /// header cache.
 void compileSeparately(CommandLine &Link, std::vector<Step> &Steps,
                        const Context &C, StringRef TempFolder) {
-  Link.Arguments.push_back({OPT_fgpu_rdc, {"-fgpu-rdc"}});
+  Link.Arguments.push_back(C.isRelocatable()
+                               ? Argument{OPT_fgpu_rdc, {"-fgpu-rdc"}}
+                               : Argument{OPT_hip_link, {"--hip-link"}});
   Link.Arguments.push_back({OPT_Qunused_arguments, {"-Qunused-arguments"}});
   CommandLine Options = Link;
   Options.remove({OPT_INPUT, OPT_o});
@@ -253,7 +339,9 @@ void compileSeparately(CommandLine &Link, std::vector<Step> &Steps,
     CommandLine Compile = Options;
     Compile.Arguments.push_back(Input);
     Compile.Arguments.push_back({OPT_o, {"-o", Object}, {Object}});
-    Steps.push_back(hipStep({Compile, C.Found, C.Inputs, C.Targets}));
+    Context Unit{Compile, C.Found, C.Inputs, C.Targets};
+    Steps.push_back(hipStep(Unit));
+    shareUnitSymbols(Steps, Unit);
     Input = {OPT_INPUT, {Object}, {Object}};
   }
 }
@@ -261,11 +349,20 @@ void compileSeparately(CommandLine &Link, std::vector<Step> &Steps,
 } // namespace
 
 std::vector<Step> hipSteps(const Context &C, StringRef TempFolder) {
-  if (!C.links() || !C.isRelocatable())
-    return {hipStep(C)};
-
   std::vector<Step> Steps;
   CommandLine Link = C.Line;
+  if (C.links() && omitsUnitHash(C) &&
+      count_if(Link.inputs(), [](auto &A) { return A.isHip(); }) > 1) {
+    compileSeparately(Link, Steps, C, TempFolder);
+    Steps.push_back(hipStep({Link, C.Found, C.Inputs, C.Targets}));
+    return Steps;
+  }
+  if (!C.links() || !C.isRelocatable()) {
+    Steps.push_back(hipStep(C));
+    shareUnitSymbols(Steps, C);
+    return Steps;
+  }
+
   // Files that these write are named after the object.
   bool HasSideOutputs = Link.has(
       {OPT_MD, OPT_MMD, OPT_coverage, OPT_ftest_coverage, OPT_fprofile_arcs,

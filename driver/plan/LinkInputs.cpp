@@ -32,12 +32,17 @@ void addEntryTarget(StringRef Entry, TargetSet &Targets) {
 }
 
 /// Adds the HIP targets that the new offload driver embedded in \p Object.
-void addEmbeddedTargets(MemoryBufferRef Object, TargetSet &Targets) {
+/// Returns whether there is code of OpenMP too.
+bool addEmbeddedTargets(MemoryBufferRef Object, TargetSet &Targets) {
   SmallVector<object::OffloadFile> Images;
   consumeError(object::extractOffloadBinaries(Object, Images));
   for (const object::OffloadFile &Image : Images)
     if (Image.getBinary()->getOffloadKind() == object::OFK_HIP)
       Targets.insert(Image.getBinary()->getArch().str());
+  return any_of(Images, [](const object::OffloadFile &Image) {
+    return Image.getBinary()->getOffloadKind() == object::OFK_OpenMP &&
+           Image.getBinary()->getTriple().starts_with("amdgcn");
+  });
 }
 
 void inspectObject(MemoryBufferRef Buffer, const Twine &Name,
@@ -56,7 +61,8 @@ void inspectObject(MemoryBufferRef Buffer, const Twine &Name,
     if (Title.consume_front("__CLANG_OFFLOAD_BUNDLE__")) {
       addEntryTarget(Title, Targets);
     } else if (Title == ".llvm.offloading") {
-      addEmbeddedTargets(Buffer, Targets);
+      if (addEmbeddedTargets(Buffer, Targets))
+        Inputs.OpenMPObject = Name.str();
       Inputs.NeedsNewDriver |= !Targets.empty();
     }
   }

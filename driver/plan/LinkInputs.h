@@ -22,6 +22,8 @@ struct LinkInputs {
   bool NeedsNewDriver = false;
   /// Whether an input is itself an AMDGPU object, as `-c` makes from OpenCL.
   bool HasDeviceObjects = false;
+  /// An object that holds device code of OpenMP, if there is one.
+  std::string OpenMPObject;
 };
 
 /// Looks into the objects and static libraries that \p Line links. Files that

@@ -70,8 +70,27 @@ bool mayCallPrintf(const Context &C, StringRef Target) {
   return false;
 }
 
-Step openCLStep(const Context &C, StringRef Target, StringRef Output) {
-  Command More;
+/// Bitcode that is linked with one source joins it before the optimiser, which
+/// then sees the whole program. Returns the flags that take the inputs' place.
+Command mergeBitcode(CommandLine &Line) {
+  auto IsBitcode = [](const Argument &A) {
+    return A.Id == OPT_INPUT && A.Language.empty() &&
+           StringRef(A.Values.front()).ends_with(".bc");
+  };
+  Command Flags;
+  if (count_if(Line.inputs(), std::not_fn(IsBitcode)) != 1 ||
+      !Line.hasOpenCLSources())
+    return Flags;
+  for (const Argument &A : make_filter_range(Line.Arguments, IsBitcode))
+    add(Flags, {"-Xclang", "-mlink-bitcode-file", "-Xclang", A.Values.front()});
+  erase_if(Line.Arguments, IsBitcode);
+  return Flags;
+}
+
+Step openCLStep(const Context &Given, StringRef Target, StringRef Output) {
+  CommandLine Line = Given.Line;
+  Command More = Given.links() ? mergeBitcode(Line) : Command();
+  const Context C{Line, Given.Found};
   // Clang can instead link the libraries after optimising, but then none of
   // their functions is inlined.
   if (C.Line.lastPhase() >= Phase::Compile && C.Line.hasOpenCLSources() &&

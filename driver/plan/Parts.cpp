@@ -11,6 +11,12 @@ using namespace clang::options;
 
 namespace wavecc::plan {
 
+bool Context::usesOpenMP() const {
+  const Argument *Last =
+      Line.last({OPT_fopenmp, OPT_fopenmp_EQ, OPT_fno_openmp});
+  return Last && Last->Id != OPT_fno_openmp;
+}
+
 bool Context::launchesClones() const {
   if (!Line.UsePlugin || Line.DisabledPasses.contains("launch") ||
       !Line.hasHipSources() || Line.isDeviceOnly() ||
@@ -66,6 +72,15 @@ void addPlugin(Command &Words, const Context &C) {
   add(Words, {"-fplugin=" + C.Found.frontendPlugin(),
               "-fpass-plugin=" + C.Found.passesPlugin()});
   // Plain -mllvm would also reach lld, which does not know the option.
+  if (C.Line.ClonesInGraphs)
+    add(Words, {"-Xclang", "-mllvm", "-Xclang", "-wavecc-graph-clones"});
+  if (C.Line.RecordsLaunches)
+    add(Words, {"-Xclang", "-mllvm", "-Xclang", "-wavecc-profile-generate"});
+  if (C.Line.hasHipSources())
+    for (const std::string &Profile : C.Line.Profiles)
+      add(Words,
+          {"-Xclang", "-mllvm", "-Xclang", "-wavecc-profile-use=" + Profile,
+           "-Xclang", "-fdepfile-entry=" + Profile});
   if (!C.Line.DisabledPasses.empty())
     add(Words,
         {"-Xclang", "-mllvm", "-Xclang",

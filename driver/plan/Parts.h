@@ -17,12 +17,15 @@ struct Context {
   const Installation &Found;
   LinkInputs Inputs;
   TargetSet Targets;
+  /// Whether the targets are those of stock Clang's OpenMP offloading.
+  bool OffloadsOpenMP = false;
 
   bool links() const { return Line.lastPhase() == Phase::Link; }
   bool isRelocatable() const {
     return Line.isOn(options::OPT_fgpu_rdc, options::OPT_fno_gpu_rdc) ||
            !Inputs.Relocatable.empty();
   }
+  bool usesOpenMP() const;
   /// Whether there is host code that can learn of the clones of kernels.
   bool launchesClones() const;
 };
@@ -50,6 +53,16 @@ Command commonDefaults(const Context &C);
 
 /// Intermediate files go in the folder \p TempFolder.
 std::vector<Step> hipSteps(const Context &C, llvm::StringRef TempFolder);
+
+/// Why the command needs OpenMP offloading, as a clause. Empty if it does not.
+std::string openMPOffloadCause(const Context &C, llvm::StringRef TempFolder);
+
+/// \p Line, including the text of each precompiled header that it cannot load.
+CommandLine withHeadersAsText(const CommandLine &Line);
+
+/// Serves a command that would precompile a header for HIP sources.
+llvm::Expected<std::vector<Step>> hipHeaderSteps(const Context &C,
+                                                 llvm::StringRef TempFolder);
 
 /// One target gives a code object, and several give a bundle of them.
 llvm::Expected<std::vector<Step>> openCLSteps(const Context &C,

@@ -59,13 +59,19 @@ Command compilerCacheFlags(const CommandLine &Line, const Installation &Found) {
   if (!is_contained(Callers, "ccache") && !is_contained(Callers, "sccache"))
     return {};
 
-  Command Flags = {"-D__WAVECC_IDENTITY=\"" + toolchainIdentity(Found) + "\"",
-                   "-include", joinPath(Found.Home, "include/identity.h")};
-  // ccache asks without this command's arguments, which may name another SDK.
+  std::string Identity = toolchainIdentity(Found);
+  bool UsesProfile = Line.hasHipSources() && !Line.Profiles.empty();
+  if (UsesProfile)
+    for (const std::string &Profile : Line.Profiles)
+      Identity += hashOfFile(Profile);
+  Command Flags = {"-D__WAVECC_IDENTITY=\"" + Identity + "\"", "-include",
+                   joinPath(Found.Home, "include/identity.h")};
+  // ccache asks without this command's arguments, which may name another SDK
+  // or a profile.
   std::optional<Installation> Default =
       expectedToOptional(findInstallation({}));
   bool AsksForIdentity =
-      !is_contained(Callers, "sccache") &&
+      !UsesProfile && !is_contained(Callers, "sccache") &&
       getEnv("CCACHE_COMPILERCHECK").contains("--wavecc-identity") && Default &&
       Default->Hip.Path == Found.Hip.Path &&
       Default->DeviceLibraries.Path == Found.DeviceLibraries.Path;

@@ -38,8 +38,18 @@ std::string majorMinor(VersionTuple Version) {
       .getAsString();
 }
 
+/// Distributions name the Clang that is not their default after its version.
+std::string clangOnPath() {
+  for (const std::string &Name :
+       {"clang-" + std::to_string(LLVM_VERSION_MAJOR), std::string("clang")})
+    if (ErrorOr<std::string> Path = sys::findProgramByName(Name);
+        Path && realPath(*Path) != executablePath())
+      return realPath(*Path);
+  return "";
+}
+
 Error findClang(Installation &Found) {
-  std::string Versioned = "clang-" + std::to_string(LLVM_VERSION_MAJOR);
+  std::string Versioned = "Clang " + std::to_string(LLVM_VERSION_MAJOR);
   StringRef Folder = getEnv("HIP_CLANG_PATH");
   std::string Named = joinPath(Folder, "clang");
   // In the ROCm-shaped root, clang is wavecc itself.
@@ -53,8 +63,8 @@ Error findClang(Installation &Found) {
     Found.Clang = {WAVECC_LLVM_BIN_DIR "/clang", "wavecc was built with it"};
     Found.ClangVersion = leadingVersion(LLVM_VERSION_STRING);
     return Error::success();
-  } else if (ErrorOr<std::string> Path = sys::findProgramByName(Versioned)) {
-    Found.Clang = {realPath(*Path), "found on PATH"};
+  } else if (std::string Path = clangOnPath(); !Path.empty()) {
+    Found.Clang = {Path, "found on PATH"};
   } else {
     return createStringError(
         "cannot find " + Versioned +

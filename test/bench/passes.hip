@@ -24,11 +24,11 @@ __global__ void reverseBytes(unsigned *Word, unsigned Order) {
 
 int main() {
   unsigned *Word;
-  if (hipMallocManaged(&Word, sizeof *Word))
+  if (hipMallocManaged(&Word, 64 * sizeof *Word))
     return 2;
   *Word = 0x11223344;
-  // Through a pointer, so that no clone takes a share of the gain.
-  auto *volatile Kernel = reverseBytes;
-  Kernel<<<1, 1>>>(Word, getenv("WRONG") ? 0x3210 : 0x0123);
+  // Not a constant, so that no clone takes a share of the gain.
+  const volatile unsigned Order = getenv("WRONG") ? 0x3210 : 0x0123;
+  reverseBytes<<<1, 64>>>(Word, Order);
   return hipDeviceSynchronize() || *Word != 0x44332211;
 }

@@ -4,7 +4,7 @@
 // One executable holds wave64 beside wave32, and is an ordinary binary.
 // RUN: wavecc %bare %s --offload-arch=gfx942,gfx1100 --offload-arch=gfx90a:xnack- -o main
 // RUN: llvm-strings main | FileCheck %s --check-prefix=FAT
-// RUN: llvm-readelf -d main | FileCheck %s --check-prefix=NEEDS --implicit-check-not=PATH
+// RUN: llvm-readelf -d main | %without-conda-path | FileCheck %s --check-prefix=NEEDS --implicit-check-not=PATH
 // FAT-DAG: hipv4-amdgcn-amd-amdhsa--gfx1100
 // FAT-DAG: hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-
 // FAT-DAG: hipv4-amdgcn-amd-amdhsa--gfx942

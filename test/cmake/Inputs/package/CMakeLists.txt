@@ -2,8 +2,10 @@ cmake_minimum_required(VERSION 3.21)
 project(package LANGUAGES CXX)
 
 find_package(hip 6.0 REQUIRED)
-find_package(rocthrust REQUIRED)
-find_package(hipcub REQUIRED)
+if(EXISTS "${hip_INCLUDE_DIR}/rocprim")
+  find_package(rocthrust REQUIRED)
+  find_package(hipcub REQUIRED)
+endif()
 message(STATUS "hip ${hip_VERSION} for ${GPU_TARGETS}: ${HIP_HIPCC_EXECUTABLE}")
 
 set_source_files_properties(../common/scale.hip ../common/main.hip

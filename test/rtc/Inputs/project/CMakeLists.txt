@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.21)
+project(rtc CXX)
+find_package(hip REQUIRED)
+find_package(hiprtc REQUIRED)
+add_executable(program ../program.cc)
+target_link_libraries(program PRIVATE hip::host hiprtc::hiprtc)
