@@ -9,7 +9,10 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+# The LLVM that the compiler belongs to comes first.
+file(REAL_PATH ${CMAKE_CXX_COMPILER} compiler)
+get_filename_component(compiler_prefix ${compiler}/../.. ABSOLUTE)
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS ${compiler_prefix})
 find_library(WAVECC_CLANG_LIBRARY
   libclang-cpp.so.${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR}
   HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
@@ -33,6 +36,11 @@ if(WAVECC_ASSERTIONS)
 else()
   # Some variables and functions serve only an assertion.
   add_compile_options(-DNDEBUG -Wno-unused -Wno-unused-parameter)
+endif()
+
+option(WAVECC_CONDA "The toolchain is conda-forge's" OFF)
+if(WAVECC_CONDA)
+  include(cmake/Conda.cmake)
 endif()
 
 include(cmake/PrecompiledHeaders.cmake)

@@ -6,7 +6,10 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/cmake/wavecc DESTINATION lib/cmake)
 install(DIRECTORY docs DESTINATION share/doc/wavecc)
 install(FILES LICENSE README.md DESTINATION share/doc/wavecc OPTIONAL)
 
-set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_GENERATOR TGZ)
+if(NOT WAVECC_CONDA)
+  list(PREPEND CPACK_GENERATOR DEB)
+endif()
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY
   "HIP and OpenCL compiler for AMD GPUs, with a simulator")
 set(CPACK_PACKAGE_DESCRIPTION
@@ -23,5 +26,5 @@ set(llvm ${LLVM_VERSION_MAJOR})
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
   "clang-${llvm}, clang-tools-${llvm}, lld-${llvm}, llvm-${llvm}, g++")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
-  "libclang-rt-${llvm}-dev, libomp-${llvm}-dev")
+  "libclang-rt-${llvm}-dev, libomp-${llvm}-dev, ocl-icd-libopencl1")
 include(CPack)

@@ -2,6 +2,8 @@
 
 #include <hip/hip_runtime.h>
 
+#include <hip/hip_bfloat16.h>
+
 struct Arrays {
   const float *__restrict__ In;
   float *__restrict__ Out;
@@ -86,8 +88,51 @@ __global__ void indices(float *Out, const float *In, const int *Indices) {
   Out[threadIdx.x] = In[Indices[threadIdx.x]];
 }
 
+__global__ void bytes(unsigned *Data) {
+  using Bytes = unsigned char __attribute__((vector_size(4)));
+  Bytes *Words = reinterpret_cast<Bytes *>(Data);
+  Words[threadIdx.x] += 3;
+}
+
+__global__ void halves(hip_bfloat16 *Out, const float *In) {
+  Out[threadIdx.x] = hip_bfloat16(In[threadIdx.x]);
+}
+
+__global__ void wideIntegers(unsigned long *Data) {
+  Data[threadIdx.x] = __builtin_rotateleft64(Data[threadIdx.x], 5);
+}
+
+__global__ void floatDivision(float *Data) { Data[threadIdx.x] /= 255; }
+
+__global__ void powers(float *Data) {
+  Data[threadIdx.x] = powf(Data[threadIdx.x], 2);
+}
+
 __global__ void launch(float *Data) {
   Data[blockIdx.x * blockDim.x + threadIdx.x] = blockDim.x;
 }
 
 void start(float *Data) { launch<<<8, 256>>>(Data); }
+
+__global__ void ldsLayout(float *Data) {
+  __shared__ float Tile[32][32];
+  Tile[threadIdx.y][threadIdx.x] = Data[threadIdx.x];
+  __syncthreads();
+  Data[threadIdx.x] = Tile[threadIdx.x][threadIdx.y];
+}
+
+void startTile(float *Data) { ldsLayout<<<1, dim3(32, 32)>>>(Data); }
+
+__global__ void twice(float *Out, float *Other, const float *In) {
+  unsigned I = blockIdx.x * blockDim.x + threadIdx.x;
+  Out[I] = In[I] * 2;
+  Other[I] = In[I] + 1;
+}
+
+void startTwice(float *Out, float *In) { twice<<<1, 256>>>(Out, Out, In); }
+
+__global__ void tiles(int *Out) {
+  Out[(blockIdx.y * gridDim.x + blockIdx.x) * 64 + threadIdx.x] = blockDim.y;
+}
+
+void startTiles(int *Out) { tiles<<<dim3(64, 64), dim3(16, 4)>>>(Out); }

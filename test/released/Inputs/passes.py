@@ -10,6 +10,10 @@ from pathlib import Path
 from subprocess import PIPE, STDOUT, run
 
 SOURCE = Path(__file__).with_name("kernels.hip")
+# These work on clones, which -fno-wavecc-launch takes away.
+NEED_CLONES = {"lds-layout", "no-overlap", "coarsen"}
+# These work only for a GPU of several dies, or with quick doubles.
+NEED_CDNA = {"block-order", "float-division"}
 
 
 def output_of(*command: str) -> str:
@@ -19,13 +23,14 @@ def output_of(*command: str) -> str:
     return ended.stdout.decode()
 
 
-def reporting(*flags: str) -> set[str]:
+def reporting(*flags: str, gpu: str = "gfx1100") -> set[str]:
     """The passes that change the kernels."""
-    # gfx1100 has work for all of them.
-    target = ["--offload-arch=gfx1100", "--offload-device-only"]
+    target = [f"--offload-arch={gpu}", "--offload-device-only"]
     command = ["wavecc", str(SOURCE), *target, "-S", "-o", os.devnull]
-    remarks = output_of(*command, "-Rpass=wavecc", *flags)
-    return set(re.findall(r"\[-Rpass=wavecc-([a-z-]+)\]", remarks))
+    # Without fast-math, `powers` only gives advice.
+    wanted = ["-Rpass=wavecc", "-Rpass-missed=wavecc-powers"]
+    remarks = output_of(*command, *wanted, *flags)
+    return set(re.findall(r"\[-Rpass(?:-missed)?=wavecc-([a-z-]+)\]", remarks))
 
 
 def expect_none(names: set[str], problem: str) -> None:
@@ -35,14 +40,21 @@ def expect_none(names: set[str], problem: str) -> None:
 
 def main() -> None:
     plugin, names = sys.argv[1], set(sys.argv[2:])
-    expect_none(names - reporting(), "no remark from")
     listed = re.findall(r"^ {6}(\S+)", output_of("wavecc", "--help"), re.M)
     expect_none(names - set(listed), "--help lacks")
 
+    for name in names & NEED_CDNA:
+        expect_none({name} - reporting(gpu="gfx942"), "no remark from")
+        left = reporting(f"-fno-wavecc-{name}", gpu="gfx942")
+        expect_none(left & {name}, f"-fno-wavecc-{name} leaves on")
+    # gfx1100 has work for all the others.
+    names -= NEED_CDNA
+    expect_none(names - reporting(), "no remark from")
     for name in names:
         left = reporting(f"-fno-wavecc-{name}")
         expect_none(left & {name}, f"-fno-wavecc-{name} leaves on")
-        expect_none(names - left - {name}, f"-fno-wavecc-{name} also stops")
+        stopped = {name} | (NEED_CLONES if name == "launch" else set())
+        expect_none(names - left - stopped, f"-fno-wavecc-{name} also stops")
     undone = [f"-f{no}wavecc-{name}" for name in names for no in ("no-", "")]
     expect_none(names - reporting(*undone), "-fwavecc-NAME leaves off")
 
@@ -51,7 +63,8 @@ def main() -> None:
     expect_none(left & names, "-wavecc-disable leaves on")
 
     # The pass's own folder in test/plugin shows what it does in opt.
-    pipeline = ",".join(f"wavecc-{name}" for name in ["prepare", *names])
+    pipeline = ",".join(f"wavecc-{name}"
+                        for name in ["prepare", *names, *NEED_CDNA])
     options = [f"-load-pass-plugin={plugin}", f"-passes={pipeline}"]
     output_of("opt", *options, "-disable-output", os.devnull)
 
