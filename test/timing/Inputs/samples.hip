@@ -30,12 +30,28 @@ extern "C" __global__ void chain(int *Ran) {
   atomicExch(Ran + blockIdx.x, Done);
 }
 
+/// A block for each compute unit. The odd ones have twice the instructions, but
+/// those of the even ones take sixteen times as long.
+extern "C" __global__ void uneven(int *Ran) {
+  for (int Step = 0; Step < 1024; ++Step)
+    if (blockIdx.x % 2)
+      asm volatile(".rept 32\n s_nop 0\n .endr");
+    else
+      asm volatile(".rept 16\n s_nop 15\n .endr");
+  Ran[blockIdx.x] = 1;
+}
+
 int main(int, char **Arguments) {
   int *Ran = nullptr;
   if (hipMallocManaged(&Ran, Blocks * sizeof(int)))
     std::abort();
-  (std::strcmp(Arguments[1], "chain") ? triangle
-                                      : chain)<<<Blocks, Threads>>>(Ran);
+  if (!std::strcmp(Arguments[1], "uneven"))
+    for (int Count : {1, 8})
+      uneven<<<Count, Threads>>>(Ran);
+  else if (!std::strcmp(Arguments[1], "chain"))
+    chain<<<Blocks, Threads>>>(Ran);
+  else
+    triangle<<<Blocks, Threads>>>(Ran);
   if (hipDeviceSynchronize())
     std::abort();
   std::printf("%s ran\n",

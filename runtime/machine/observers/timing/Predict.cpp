@@ -63,21 +63,29 @@ static double allInstructions(const Placement &Where,
                   : 0);
 }
 
+static Estimate scaledTo(double Instructions, const Estimate &Sample) {
+  Estimate Result = {Sample.Cycles * Instructions / Sample.Traced};
+  Result.Busy.add(Sample.Busy, Instructions / Sample.Traced);
+  return Result;
+}
+
 static Estimate estimateBusiest(TimedCode &Code, const Placement &Where,
                                 const SamplingPlan &Plan,
                                 const LaunchSamples &Samples) {
-  Estimate Slowest;
+  std::vector<Estimate> Timed;
   for (ArrayRef<uint64_t> Blocks : Plan.Multiprocessors)
-    if (Estimate Next = estimate(Code, Where, Samples, Blocks);
-        Next.Cycles > Slowest.Cycles)
-      Slowest = Next;
-  bool IsWhole = Plan.Multiprocessors[0].size() == Where.Rounds;
-  double Work =
-      std::max({allInstructions(Where, Samples) / Where.sharers(),
-                double(Samples.LongestBlock), IsWhole ? Slowest.Executed : 0});
-  Estimate Result = {Slowest.Cycles * Work / Slowest.Traced};
-  Result.Busy.add(Slowest.Busy, Work / Slowest.Traced);
-  return Result;
+    Timed.push_back(estimate(Code, Where, Samples, Blocks));
+  Estimate Slowest = std::ranges::max(Timed, {}, &Estimate::Cycles);
+  double Work = std::max(allInstructions(Where, Samples) / Where.sharers(),
+                         double(Samples.LongestBlock));
+  if (Plan.Multiprocessors[0].size() != Where.Rounds)
+    return scaledTo(Work, Slowest);
+  // Each was timed with all its blocks, and stands for itself. The one with the
+  // most instructions is the best guide to any that has more.
+  Estimate Longest = std::ranges::max(Timed, {}, &Estimate::Executed);
+  return std::ranges::max({scaledTo(Slowest.Executed, Slowest),
+                           scaledTo(std::max(Work, Longest.Executed), Longest)},
+                          {}, &Estimate::Cycles);
 }
 
 /// Shares \p Nanoseconds out among the instructions, in proportion to \p By.
