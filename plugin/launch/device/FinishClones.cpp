@@ -136,8 +136,9 @@ static void finish(Function &Clone, UnfinishedClone State,
   BlockShape &Shape = State.Assumed.Shape;
   bool Spills = BlockShape::fromAttributes(Kernel).MaxThreads > SmallBlock &&
                 wouldSpill(Kernel, FAM);
-  // Without a known size, guess that the blocks are small.
-  if (Spills && !Shape.threads() && Shape.minThreads() <= SmallBlock) {
+  // Without a known size or a launch bound, guess that the blocks are small.
+  if (Spills && !Shape.threads() && Shape.minThreads() <= SmallBlock &&
+      Shape.MaxThreads == LargestBlock) {
     Shape.MaxThreads = SmallBlock;
     Shape.applyTo(Clone);
   }
