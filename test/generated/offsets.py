@@ -141,6 +141,19 @@ def loads(o: Offsets) -> Code:
     return [read(f"{pointer}[{i}]{member}") for i in (index, *others)]
 
 
+def row(o: Offsets) -> Code:
+    """Neighbours whose indices may wrap between one and the next."""
+    s, first = o.s, o.s.name("X")
+    element, member = s.pick(*ELEMENTS)
+    start, step = s.pick(0, 0, -3, -9, 5), s.pick(1, 1, 1, -1, 2, 31)
+    edge = s.pick(0, 0, 0x7ffffff0, 0x7fffffe0, 0x80000004)
+    pointer = f"((const {element} *)Far)"
+    return [f"u32 {first} = (u32){o.index(s.pick(0, 1, 2))} + {edge}u;"] + [
+        read(f"{pointer}[(s32)({first} + {start + step * k})]{member}")
+        for k in range(s.number(7, 10))
+    ]
+
+
 def local(o: Offsets) -> Code:
     s, name = o.s, o.s.name("X")
     value = o.index(s.number(1, 3))
@@ -233,7 +246,7 @@ def loop(o: Offsets) -> Code:
 
 def statement(o: Offsets) -> Removable:
     o.s.budget.statements -= 1
-    make = loads
+    make = row if o.s.chance(0.1) else loads
     if o.depth < 3 and o.s.budget.statements > 0:
         make = o.s.pick(loads, local, local, local, check, loop, loop, loop)
     return Removable(["{", *make(o), "}"])

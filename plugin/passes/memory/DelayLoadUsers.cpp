@@ -1,9 +1,8 @@
 //===- DelayLoadUsers.cpp - Send a block's loads before waiting for any ---===//
 //
-//   v0 = load a;  v0 = v0 * s;  v1 = load b;  v0 = v0 + v1     // two round
-//   trips
+//   v0 = load a;  v0 = v0 * s;  v1 = load b;  v0 = v0 + v1    // two waits
 // becomes
-//   v0 = load a;  v1 = load b;  v0 = v0 * s;  v0 = v0 + v1     // one
+//   v0 = load a;  v1 = load b;  v0 = v0 * s;  v0 = v0 + v1    // one
 //
 // On RDNA, LLVM's last scheduler sometimes puts the first user of a load ahead
 // of further loads, and the wave then waits before it has sent them. That shows
@@ -15,7 +14,7 @@
 // hazards are yet to be inserted.
 //===----------------------------------------------------------------------===//
 
-#include "plugin/analysis/Gpu.h"
+#include "plugin/analysis/MachineLoads.h"
 #include "plugin/analysis/Processor.h"
 #include "plugin/utils/Switches.h"
 
@@ -32,40 +31,6 @@ extern const Switch ClusterSwitch;
 
 /// Behind more arithmetic than this, the scheduler has put a load on purpose.
 static constexpr unsigned MaxDelayed = 32;
-
-/// Of a bundle, the instructions in it.
-static auto partsOf(MachineInstr &MI) {
-  auto First = MI.getIterator();
-  return make_range(MI.isBundle() ? std::next(First) : First,
-                    getBundleEnd(First));
-}
-
-/// Or a bundle of them. Unlike a scalar load, it has the mask of active lanes
-/// as an implicit operand.
-static bool isVectorLoad(MachineInstr &MI) {
-  return all_of(partsOf(MI), [](const MachineInstr &Part) {
-    return Part.isDebugInstr() ||
-           (Part.mayLoad() && !Part.mayStore() && !Part.hasOrderedMemoryRef() &&
-            !Part.getDesc().implicit_uses().empty() &&
-            all_of(Part.memoperands(), [](const MachineMemOperand *Memory) {
-              return is_contained({GlobalSpace, ConstantSpace},
-                                  Memory->getAddrSpace());
-            }));
-  });
-}
-
-/// Whether its operands may not tell all that it does.
-static bool isOpaque(MachineInstr &MI) {
-  return MI.hasUnmodeledSideEffects() || MI.isCall() || MI.isTerminator() ||
-         MI.isPosition() || MI.mayStore() ||
-         any_of(partsOf(MI),
-                [](const MachineInstr &Part) { return Part.isInlineAsm(); });
-}
-
-/// Such as __builtin_amdgcn_sched_group_barrier, which orders what precedes it.
-static bool directsScheduler(const MachineInstr &MI) {
-  return MI.isMetaInstruction() && MI.hasUnmodeledSideEffects();
-}
 
 static bool touches(const MachineInstr &MI, const LiveRegUnits &Units,
                     bool OnlyByWriting = false) {
@@ -117,7 +82,7 @@ static bool delayIn(MachineBasicBlock &Block, const TargetRegisterInfo &Info) {
     bool MustFollow = touches(*MI, Written) ||
                       touches(*MI, Read, /*OnlyByWriting=*/true) ||
                       touches(*MI, InFlight);
-    if (isOpaque(*MI)) {
+    if (isOpaque(*MI) || MI->mayStore()) {
       Restart();
     } else if (!MustFollow) {
       if (IsLoad && !Delayed.empty()) {

@@ -19,7 +19,7 @@
 ; CHECK: wavecc-unroll unrollLoops
 ; CHECK: wavecc-atomics combineAtomics
 ; CHECK: wavecc-shuffles replaceShuffles
-; CHECK: wavecc-offsets chainAddresses shareBases pinVariables
+; CHECK: wavecc-offsets chainAddresses shareBases versionLoads pinVariables
 ; CHECK: wavecc-cluster clusterLoads
 ; CHECK: wavecc-division rewriteDivisions
 ; CHECK: wavecc-scalar-bases markGlobalIds useScalarBases

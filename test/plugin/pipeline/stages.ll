@@ -87,6 +87,8 @@
 ; O2-NEXT: -wavecc-AfterFolding
 ; O1:      -rename-independent-subregs
 ; O1-NEXT: -wavecc-AfterCoalescing
+; O1:      -machine-scheduler
+; O1-NEXT: -wavecc-AfterScheduling
 ; O1:      -wavecc-BeforePairing
 ; O1-NEXT: -gcn-create-vopd
 ; O0:      -si-memory-legalizer
