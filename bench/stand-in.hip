@@ -30,7 +30,6 @@ bool launchedClone() {
   return Name && std::strstr(Name, ".wavecc.");
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the compiler calls these names.
 extern "C" {
 
 void *__hipRegisterFatBinary(void *Wrapper) { return Wrapper; }
@@ -76,4 +75,3 @@ hipError_t hipLaunchKernel(const void *Handle, dim3, dim3, void **, size_t,
 }
 
 } // extern "C"
-// NOLINTEND(bugprone-reserved-identifier)

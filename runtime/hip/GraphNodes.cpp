@@ -253,39 +253,6 @@ hipError_t read(hipGraphNode_t Handle, T *Out, Projection Part = {}) {
               : result(hipErrorInvalidValue);
 }
 
-Node *findKernelNode(hipGraphNode_t Handle) {
-  Node *Found = findNode(Handle);
-  return Found && std::holds_alternative<KernelLaunch>(Found->Work) ? Found
-                                                                    : nullptr;
-}
-
-bool isValid(const KernelAttribute &Wanted) {
-  if (Wanted.Id == hipLaunchAttributePriority)
-    return Wanted.Value.priority >= GreatestPriority &&
-           Wanted.Value.priority <= LeastPriority;
-  if (Wanted.Id != hipLaunchAttributeAccessPolicyWindow)
-    return Wanted.Id == hipLaunchAttributeCooperative;
-  // No AMD GPU has room for a window.
-  const hipAccessPolicyWindow &Window = Wanted.Value.accessPolicyWindow;
-  return Window.hitRatio >= 0 && Window.hitRatio <= 1 && !Window.num_bytes &&
-         Window.missProp != hipAccessPropertyPersisting;
-}
-
-/// The union has grown since HIP 6, so only its member in use is copied.
-void copyValue(hipKernelNodeAttrID Id, const hipKernelNodeAttrValue &From,
-               hipKernelNodeAttrValue &To) {
-  std::memcpy(&To, &From,
-              Id == hipLaunchAttributeAccessPolicyWindow
-                  ? sizeof(hipAccessPolicyWindow)
-                  : sizeof(int));
-}
-
-void setAttribute(Node &Target, const KernelAttribute &New) {
-  Target.Attribute = New;
-  if (New.Id == hipLaunchAttributeCooperative)
-    std::get<KernelLaunch>(Target.Work).Cooperative = New.Value.cooperative;
-}
-
 constexpr auto EventOf = [](const auto &Use) {
   return EventTable::handleOf(Use.Marker.get());
 };
@@ -503,46 +470,6 @@ WAVECC_NEWER_ENTRY_POINT(hipGraphBatchMemOpNodeGetParams, hipGraphNode_t Handle,
     return BatchParameters{Work.Context, unsigned(Work.Entries.size()),
                            Work.Entries.data()};
   });
-}
-
-hipError_t hipGraphKernelNodeSetAttribute(hipGraphNode_t Handle,
-                                          hipKernelNodeAttrID Id,
-                                          const hipKernelNodeAttrValue *Value) {
-  Node *Target = findKernelNode(Handle);
-  if (!Target || !Value)
-    return result(hipErrorInvalidValue);
-  KernelAttribute New{Id};
-  copyValue(Id, *Value, New.Value);
-  if (!isValid(New))
-    return result(hipErrorInvalidValue);
-  setAttribute(*Target, New);
-  return result(hipSuccess);
-}
-
-hipError_t hipGraphKernelNodeGetAttribute(hipGraphNode_t Handle,
-                                          hipKernelNodeAttrID Id,
-                                          hipKernelNodeAttrValue *Out) {
-  Node *Found = findKernelNode(Handle);
-  if (!Found || !Out)
-    return result(hipErrorInvalidValue);
-  KernelAttribute Own = Found->Attribute.value_or(KernelAttribute{Id});
-  if (Own.Id != Id || !isValid(Own))
-    return result(hipErrorInvalidValue);
-  copyValue(Id, Own.Value, *Out);
-  return result(hipSuccess);
-}
-
-hipError_t hipGraphKernelNodeCopyAttributes(hipGraphNode_t From,
-                                            hipGraphNode_t To) {
-  Node *Source = findKernelNode(From), *Target = findKernelNode(To);
-  if (!Source || !Target)
-    return result(hipErrorInvalidValue);
-  if (Target->Attribute &&
-      (!Source->Attribute || Source->Attribute->Id != Target->Attribute->Id))
-    return result(hipErrorInvalidContext);
-  if (Source->Attribute)
-    setAttribute(*Target, *Source->Attribute);
-  return result(hipSuccess);
 }
 
 hipError_t hipGraphKernelNodeGetParams(hipGraphNode_t Handle,

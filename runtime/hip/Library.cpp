@@ -60,7 +60,7 @@ hipError_t hipGetProcAddress(const char *Name, void **Function, int Version,
   return result(*Function ? hipSuccess : hipErrorInvalidValue);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
 
 // The usual stub would not do for these, which return no error code.
 
@@ -94,7 +94,7 @@ uint16_t __gnu_f2h_ieee(float Value) {
   return Number.bitcastToAPInt().getZExtValue();
 }
 
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)
 
 } // extern "C"
 #pragma GCC visibility pop

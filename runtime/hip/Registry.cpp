@@ -168,7 +168,6 @@ const GpuInfo *hip::targetOfProgram() {
 }
 
 #pragma GCC visibility push(default)
-// NOLINTBEGIN(bugprone-reserved-identifier): the compiler calls these names.
 extern "C" {
 
 BinaryHandle __hipRegisterFatBinary(const FatBinaryWrapper *Wrapper) {
@@ -250,7 +249,6 @@ void __hipRegisterSurface(BinaryHandle Binary, const void *Shadow, char *,
 }
 
 } // extern "C"
-// NOLINTEND(bugprone-reserved-identifier)
 #pragma GCC visibility pop
 
 extern "C" {

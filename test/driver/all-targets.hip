@@ -14,7 +14,7 @@ static_assert(__AMDGCN_WAVEFRONT_SIZE == 64);
 #endif
 
 extern "C" __device__ float __ocml_sin_f32(float);
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" __device__ unsigned __ockl_lane_u32();
 
 __global__ void sine(float *Out) {

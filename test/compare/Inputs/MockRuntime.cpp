@@ -47,7 +47,6 @@ dim3 PushedGrid, PushedBlock;
 
 } // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
 #pragma GCC visibility push(default)
 extern "C" {
 
@@ -124,4 +123,3 @@ hipError_t hipExtLaunchKernel(const void *, dim3 Grid, dim3, void **, size_t,
 
 } // extern "C"
 #pragma GCC visibility pop
-// NOLINTEND(bugprone-reserved-identifier)

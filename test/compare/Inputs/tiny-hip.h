@@ -4,7 +4,7 @@
 #define WAVECC_TEST_COMPARE_INPUTS_TINY_HIP_H
 
 // HIP fixes these names.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
 #define __shared__ __attribute__((shared))
@@ -26,7 +26,7 @@ int hipDeviceSynchronize();
 int hipLaunchKernel(const void *, dim3, dim3, void **, size_t, void *);
 int __hipPushCallConfiguration(dim3, dim3, size_t = 0, void * = nullptr);
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)
 
 constexpr int DefaultDirection = 4;
 

@@ -34,10 +34,68 @@
 
 #include "Expect.h"
 
+#include <algorithm>
 #include <cstring>
 #include <random>
 #include <sys/mman.h>
 #include <vector>
+
+// HIP 6's headers lack these, and HIP 7's types are other names for pointers.
+#if HIP_VERSION_MAJOR < 7
+using hipLibrary_t = void *;
+using hipKernel_t = void *;
+extern "C" {
+hipError_t hipLibraryLoadFromFile(hipLibrary_t *, const char *, void *, void **,
+                                  unsigned, void *, void **, unsigned);
+hipError_t hipLibraryUnload(hipLibrary_t);
+hipError_t hipLibraryGetKernel(hipKernel_t *, hipLibrary_t, const char *);
+hipError_t hipLibraryGetKernelCount(unsigned *, hipLibrary_t);
+hipError_t hipLibraryEnumerateKernels(hipKernel_t *, unsigned, hipLibrary_t);
+hipError_t hipKernelGetLibrary(hipLibrary_t *, hipKernel_t);
+hipError_t hipKernelGetName(const char **, hipKernel_t);
+hipError_t hipKernelGetFunction(hipFunction_t *, hipKernel_t);
+hipError_t hipKernelGetParamInfo(hipKernel_t, size_t, size_t *, size_t *);
+}
+#endif
+
+void asLibrary(const char *Path) {
+  hipLibrary_t Library, Owner;
+  auto Load = [&](const char *From) {
+    return hipLibraryLoadFromFile(&Library, From, nullptr, nullptr, 0, nullptr,
+                                  nullptr, 0);
+  };
+  EQUAL(Load("no such file"), hipErrorInvalidValue);
+  OK(Load(Path));
+  hipKernel_t Kernel, Listed[4] = {};
+  unsigned Count;
+  OK(hipLibraryGetKernelCount(&Count, Library));
+  EQUAL(Count, 3);
+  OK(hipLibraryEnumerateKernels(Listed, 4, Library));
+  EQUAL(hipLibraryGetKernel(&Kernel, Library, "absent"), hipErrorNotFound);
+  OK(hipLibraryGetKernel(&Kernel, Library, "exchange"));
+  EXPECT(std::count(Listed, Listed + 3, Kernel) == 1 && !Listed[3]);
+
+  const char *Name;
+  OK(hipKernelGetName(&Name, Kernel));
+  EXPECT(!std::strcmp(Name, "exchange"));
+  OK(hipKernelGetLibrary(&Owner, Kernel));
+  EXPECT(Owner == Library);
+  size_t Offset, Size;
+  OK(hipKernelGetParamInfo(Kernel, 2, &Offset, &Size));
+  EXPECT(Offset == 12 && Size == 4);
+  EQUAL(hipKernelGetParamInfo(Kernel, 3, &Offset, &Size), hipErrorInvalidValue);
+
+  hipFunction_t Function;
+  int *Out = deviceArray<int>(1);
+  unsigned Bytes = 5, Words = 32;
+  void *Pointers[] = {&Out, &Bytes, &Words};
+  OK(hipKernelGetFunction(&Function, Kernel));
+  OK(hipModuleLaunchKernel(Function, 1, 1, 1, 1, 1, 1, 0, nullptr, Pointers,
+                           nullptr));
+  EQUAL(fetch(Out), 100);
+  OK(hipLibraryUnload(Library));
+  EQUAL(hipKernelGetName(&Name, Kernel), hipErrorInvalidHandle);
+}
 
 /// The kernel's 4 by 2 takes the place of any block that is no larger.
 void requiredSize(hipModule_t Module) {
@@ -124,6 +182,7 @@ void run(const char *Path) {
   OK(Launch(Pointers, nullptr));
   OK(hipModuleUnload(Module));
   EQUAL(Launch(Pointers, nullptr), hipErrorInvalidResourceHandle);
+  asLibrary(Path);
   std::puts("done");
 }
 

@@ -54,7 +54,6 @@ static void loadCode(const void *Kernel) {
 }
 
 // HIP fixes these names. Its C++ headers, and its later versions, declare some.
-// NOLINTBEGIN(bugprone-reserved-identifier)
 #pragma GCC visibility push(default)
 extern "C" {
 
@@ -261,4 +260,3 @@ hipError_t hipDrvLaunchKernelEx(const void *Config, hipFunction_t Function,
 
 } // extern "C"
 #pragma GCC visibility pop
-// NOLINTEND(bugprone-reserved-identifier)
