@@ -11,11 +11,11 @@ RegisterCount wavecc::registersOf(Register Reg, LaneBitmask Parts,
                                   const MachineRegisterInfo &Registers) {
   const TargetRegisterInfo &Info = *Registers.getTargetRegisterInfo();
   const TargetRegisterClass *Class = Registers.getRegClass(Reg);
-  StringRef Name = Info.getRegClassName(Class);
-  if (Name.starts_with("AGPR") || Name.starts_with("AReg"))
-    return {};
   // The mask has a bit for each half of a register.
   int Words = divideCeil((Parts & Class->getLaneMask()).getNumLanes(), 2);
+  if (StringRef Name = Info.getRegClassName(Class);
+      Name.starts_with("AGPR") || Name.starts_with("AReg"))
+    return {.Accumulation = Words};
   if (Info.isDivergentRegClass(Class))
     return {.Vector = Words};
   return {.Scalar = Words};
@@ -64,6 +64,7 @@ MachinePressure::MachinePressure(const MachineFunction &MF,
         Live += Next->second;
       Before[&MI] = Live;
       Peak = {std::max(Peak.Vector, Live.Vector),
-              std::max(Peak.Scalar, Live.Scalar)};
+              std::max(Peak.Scalar, Live.Scalar),
+              std::max(Peak.Accumulation, Live.Accumulation)};
     }
 }

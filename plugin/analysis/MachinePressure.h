@@ -7,14 +7,15 @@
 
 namespace wavecc {
 
-/// Of 32 bits each. Accumulation registers are left out.
+/// Of 32 bits each.
 struct RegisterCount {
-  int Vector = 0, Scalar = 0;
+  int Vector = 0, Scalar = 0, Accumulation = 0;
 
   RegisterCount operator+(RegisterCount Other) const {
-    return {Vector + Other.Vector, Scalar + Other.Scalar};
+    return {Vector + Other.Vector, Scalar + Other.Scalar,
+            Accumulation + Other.Accumulation};
   }
-  RegisterCount operator-() const { return {-Vector, -Scalar}; }
+  RegisterCount operator-() const { return {-Vector, -Scalar, -Accumulation}; }
   RegisterCount &operator+=(RegisterCount More) { return *this = *this + More; }
 };
 

@@ -7,10 +7,33 @@
 #include "plugin/utils/ShieldConstants.h"
 #include "plugin/utils/Switches.h"
 
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ValueHandle.h"
 
 using namespace llvm;
 using namespace wavecc;
+
+/// Only in the entry block is an object a part of the stack frame, and one from
+/// alloca() need not stand at its top. So any that \p Transform has left in
+/// another block, by splitting the entry, moves back.
+template <typename Functions>
+static bool keepingFrames(Functions &&All, function_ref<bool()> Transform) {
+  SmallVector<WeakVH> Objects;
+  for (Function &F : All)
+    if (!F.empty())
+      for (Instruction &I : F.front())
+        if (auto *Object = dyn_cast<AllocaInst>(&I);
+            Object && Object->isStaticAlloca())
+          Objects.emplace_back(Object);
+  if (!Transform())
+    return false;
+  for (Value *Left : Objects)
+    if (auto *Object = cast_if_present<AllocaInst>(Left);
+        Object && !Object->isStaticAlloca())
+      Object->moveBefore(Object->getFunction()->front().begin());
+  return true;
+}
 
 namespace {
 template <typename Derived> struct StepPass : PassInfoMixin<Derived> {
@@ -43,8 +66,10 @@ struct ModuleStep : StepPass<ModuleStep> {
   }
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) {
-    return appliesTo(M) && change(M, MAM) ? PreservedAnalyses::none()
-                                          : PreservedAnalyses::all();
+    auto Transform = [&] { return change(M, MAM); };
+    return appliesTo(M) && keepingFrames(M, Transform)
+               ? PreservedAnalyses::none()
+               : PreservedAnalyses::all();
   }
 };
 
@@ -63,7 +88,11 @@ struct FunctionStep : StepPass<FunctionStep> {
     // The optimisations learn from LoopInfo where lanes may part.
     if (IsOptional && hasIrreducibleCycle(F, FAM.getResult<LoopAnalysis>(F)))
       return false;
-    auto Transform = [&] { return std::get<OnFunction *>(Row.Run)(F, FAM); };
+    auto Transform = [&] {
+      return keepingFrames(MutableArrayRef(F), [&] {
+        return std::get<OnFunction *>(Row.Run)(F, FAM);
+      });
+    };
     if (!Row.Options.ExposesConstants && !Row.Options.CleanUp)
       return Transform();
     // The link runs such steps again.

@@ -74,7 +74,7 @@ static int64_t distanceIn(const Row &Loads, const Element &To) {
 
 /// Whether a global load after I cannot move ahead of it.
 static bool stopsLoads(const Instruction &I) {
-  if (ordersMemory(I) || isRealCall(I) || isa<AllocaInst>(I) ||
+  if (ordersMemory(I) || isRealCall(I) ||
       !isGuaranteedToTransferExecutionToSuccessor(&I))
     return true;
   const auto *Store = dyn_cast<StoreInst>(&I);
@@ -197,8 +197,19 @@ static void version(const Group &G, unsigned Lanes,
   }
 }
 
+/// Such a request holds only for the instructions of its own block.
+static bool directsScheduler(const Instruction &I) {
+  const auto *Call = dyn_cast<IntrinsicInst>(&I);
+  return Call && is_contained({Intrinsic::amdgcn_sched_barrier,
+                               Intrinsic::amdgcn_sched_group_barrier,
+                               Intrinsic::amdgcn_iglp_opt},
+                              Call->getIntrinsicID());
+}
+
 /// Each list of global loads in \p Block that nothing stops in between.
 static SmallVector<SmallVector<LoadInst *>> runsOfLoads(BasicBlock &Block) {
+  if (any_of(Block, directsScheduler))
+    return {};
   SmallVector<SmallVector<LoadInst *>> Runs(1);
   for (Instruction &I : Block) {
     auto *Load = dyn_cast<LoadInst>(&I);

@@ -10,8 +10,8 @@
 //
 // A load moves up within its block, with the arithmetic that it needs. Any two
 // instructions that share a register, which one of them writes, keep their
-// order; the masks and modes are operands too. It passes no store that could
-// reach global memory, and nothing that orders memory.
+// order. It passes no change of the lanes or modes, no store that could reach
+// global memory, and nothing that orders memory.
 //===----------------------------------------------------------------------===//
 
 #include "plugin/analysis/CostModel.h"
@@ -23,6 +23,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/CodeGen/LiveRegUnits.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
+#include "llvm/CodeGen/TargetInstrInfo.h"
 
 using namespace llvm;
 using namespace wavecc;
@@ -110,6 +111,11 @@ static bool readsAny(const MachineInstr &MI, ArrayRef<Register> Loaded) {
 }
 
 static bool stopsLoads(MachineInstr &MI) {
+  // A copy does not yet name the mask of lanes, so no change of that is passed.
+  const MachineFunction &MF = *MI.getMF();
+  if (MF.getSubtarget().getInstrInfo()->isSchedulingBoundary(MI, MI.getParent(),
+                                                             MF))
+    return true;
   // A store without memory operands counts as ordered.
   if (isOpaque(MI) || MI.isBundle() || MI.hasOrderedMemoryRef())
     return true;
@@ -136,8 +142,14 @@ RegisterCount LoadBatcher::resultsOf(const Slice &Moved) const {
 /// or than it has for nothing.
 bool LoadBatcher::fits(RegisterCount Live, RegisterCount More) const {
   RegisterCount Wanted = Live + More + Reserve;
-  int Vector = std::max<int>(Pressure->Peak.Vector, FreeRegisters);
-  return Wanted.Vector <= std::min(Vector, Pressure->VectorLimit) &&
+  // Accumulation registers come from the same file, and a called function must
+  // save those that it takes.
+  int Free = isKernel(MF.getFunction())
+                 ? int(FreeRegisters) - Pressure->Peak.Accumulation
+                 : 0;
+  int Allowed =
+      std::min(std::max(Pressure->Peak.Vector, Free), Pressure->VectorLimit);
+  return Wanted.Vector <= Allowed && !More.Accumulation &&
          (!More.Scalar || Wanted.Scalar <= FreeScalarRegisters);
 }
 

@@ -25,6 +25,7 @@ __device__ Word hashRow(Element *Middle, Word First, Action Between) {
 
 #define KERNEL(Name, Element, From, To, ...)                                   \
   extern "C" __global__ void Name(Element *Middle, Word First, Word *Out) {    \
+    int Left = (To) - (From);                                                  \
     Out[threadIdx.x] = hashRow<From, To>(Middle, First + threadIdx.x,          \
                                          [&](Word Hash) { __VA_ARGS__; });     \
   }
@@ -44,6 +45,7 @@ KERNEL(tooShort, Word, 0, 6)
 KERNEL(storesBetween, Word, 0, 8, Out[Hash] = 0)
 KERNEL(waitsBetween, Word, 0, 8, __syncthreads())
 KERNEL(leavesBetween, Word, 0, 8, if (!Hash) __builtin_amdgcn_endpgm())
+KERNEL(directed, Word, 0, 8, if (!--Left) __builtin_amdgcn_sched_barrier(0))
 KERNEL(isVolatile, volatile Word, 0, 8)
 
 extern "C" __global__ void cannotWrap(Word *Middle, Word *Out) {
@@ -53,6 +55,18 @@ extern "C" __global__ void cannotWrap(Word *Middle, Word *Out) {
 // The test would have to wait for the index.
 extern "C" __global__ void loadedIndex(Word *Middle, Word *Out) {
   Out[threadIdx.x] = hashRow<0, 8>(Middle, Out[threadIdx.x], [](Word) {});
+}
+
+// The object stays in the frame, although its block is split ahead of it.
+// SAYS: remark: a wave whose indices do not wrap saves 7 addresses
+// CHECK-LABEL: {{^}}lateObject:
+// CHECK: .amdhsa_uses_dynamic_stack 0
+extern "C" __global__ void lateObject(Word *Middle, Word First, Word *Out) {
+  Word Hash = hashRow<0, 8>(Middle, First + threadIdx.x, [](Word) {});
+  auto *Table = static_cast<Word *>(__builtin_alloca(1 << 15));
+  for (Word K = 0; K < 1 << 13; ++K)
+    Table[K] = Hash + K;
+  Out[threadIdx.x] = Table[Hash % (1 << 13)];
 }
 
 int main() {
