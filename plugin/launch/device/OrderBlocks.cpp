@@ -20,6 +20,7 @@
 #include "plugin/utils/Switches.h"
 #include "support/CodeObject.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -65,6 +66,29 @@ static bool worksInTiles(const Function &F) {
                 [](const Instruction &I) { return blockIdxAxis(&I) == 1U; });
 }
 
+/// What is computed from blockIdx along \p Axis.
+static SetVector<const Value *> dependentsOfId(const Function &F,
+                                               unsigned Axis) {
+  SetVector<const Value *> Found;
+  for (const Instruction &I : instructions(F))
+    if (blockIdxAxis(&I) == Axis)
+      Found.insert(&I);
+  for (size_t Next = 0; Next < Found.size(); ++Next)
+    Found.insert_range(Found[Next]->users());
+  return Found;
+}
+
+/// Whether all tiles of a column read the same in a loop, as they do one factor
+/// of a matrix product.
+static bool sharesWithColumn(const Function &F, const LoopInfo &Loops) {
+  SetVector<const Value *> ByRow = dependentsOfId(F, 1);
+  return any_of(dependentsOfId(F, 0), [&](const Value *V) {
+    const auto *Load = dyn_cast<LoadInst>(V);
+    return Load && !isSegment(Load->getPointerAddressSpace()) &&
+           Loops.getLoopFor(Load->getParent()) && !ByRow.contains(Load);
+  });
+}
+
 /// Code that takes blockIdx.x apart by the number of dies has its own order.
 static bool picksDie(const User *U) {
   return match(U, m_And(m_Value(), m_SpecificInt(Dies - 1)));
@@ -91,14 +115,18 @@ bool orderBlocks(Function &F, FunctionAnalysisManager &FAM) {
   IRBuilder<> Builder(&*F.front().getFirstNonPHIOrDbgOrAlloca());
   Value *Block = Builder.CreateIntrinsic(Intrinsic::amdgcn_workgroup_id_x, {});
   // If a die had the same columns in every row, a pitch that is a power of two
-  // would keep it to a few channels. But a tile that loops, as in a matrix
-  // product, shares much with those above and below it.
+  // would keep it to a few channels. That is still the lesser evil where a
+  // column shares its input.
+  bool KeepsColumns = !isCoarsened(F.getName()) &&
+                      sharesWithColumn(F, FAM.getResult<LoopAnalysis>(F));
   Value *Shift = Builder.getInt32(0);
-  if (isCoarsened(F.getName()) || FAM.getResult<LoopAnalysis>(F).empty())
+  if (!KeepsColumns)
     Shift = Builder.CreateIntrinsic(Intrinsic::amdgcn_workgroup_id_y, {});
   Value *Moved = permute(Builder, Block, readBlocksInRow(Builder), Shift);
-  BlockOrderSwitch.reportDone(*Ids.front(),
-                              "neighbouring blocks run on one die");
+  BlockOrderSwitch.reportDone(
+      *Ids.front(), KeepsColumns
+                        ? "neighbouring columns of blocks run on one die"
+                        : "neighbouring blocks run on one die");
   for (Instruction *Id : Ids) {
     Id->replaceAllUsesWith(Moved);
     Id->eraseFromParent();

@@ -15,6 +15,18 @@
 // CHECK: remark: neighbouring blocks run on one die
 __global__ void count(int *Out) { PLACE += 1 + blockIdx.x; }
 
+// CHECK: remark: neighbouring columns of blocks run on one die
+__global__ void sharesInput(int *Out, const int *In, int Steps) {
+  for (int Step = 0; Step < Steps; ++Step)
+    PLACE += In[Step * gridDim.x + blockIdx.x];
+}
+
+// CHECK: remark: neighbouring blocks run on one die
+__global__ void marches(int *Out, int Steps, int Plane) {
+  for (int Step = 0; Step < Steps; ++Step, Out += Plane)
+    ++PLACE;
+}
+
 __global__ void waits(int *Out) {
   while (blockIdx.x && !((volatile int *)Out)[blockIdx.x - 1])
     ;
@@ -30,6 +42,8 @@ __global__ void calls(int *Out) { PLACE = ownBlock(); }
 __global__ void flat(int *Out) { PLACE = 1; }
 
 void others(int *Out) {
+  sharesInput<<<dim3(2, 2), dim3(2, 2)>>>(Out, Out, *Out);
+  marches<<<dim3(2, 2), dim3(2, 2)>>>(Out, Out[0], Out[1]);
   waits<<<dim3(2, 2), dim3(2, 2)>>>(Out);
   fences<<<dim3(2, 2), dim3(2, 2)>>>(Out);
   picksDie<<<dim3(2, 2), dim3(2, 2)>>>(Out);
