@@ -17,8 +17,10 @@ __global__ void count(int *Out) { PLACE += 1 + blockIdx.x; }
 
 // CHECK: remark: neighbouring columns of blocks run on one die
 __global__ void sharesInput(int *Out, const int *In, int Steps) {
+  int Sum = 0;
   for (int Step = 0; Step < Steps; ++Step)
-    PLACE += In[Step * gridDim.x + blockIdx.x];
+    Sum += In[Step * gridDim.x + blockIdx.x];
+  PLACE = Sum;
 }
 
 // CHECK: remark: neighbouring blocks run on one die
