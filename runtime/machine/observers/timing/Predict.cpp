@@ -72,7 +72,7 @@ static Estimate scaledTo(double Instructions, const Estimate &Sample) {
 static Estimate estimateBusiest(TimedCode &Code, const Placement &Where,
                                 const SamplingPlan &Plan,
                                 const LaunchSamples &Samples) {
-  std::vector<Estimate> Timed;
+  SmallVector<Estimate, 1> Timed;
   for (ArrayRef<uint64_t> Blocks : Plan.Multiprocessors)
     Timed.push_back(estimate(Code, Where, Samples, Blocks));
   Estimate Slowest = std::ranges::max(Timed, {}, &Estimate::Cycles);
