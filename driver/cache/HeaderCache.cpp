@@ -146,6 +146,12 @@ void separateProject(Context &C, StringRef SdkIncludes) {
     if (A.Id == OPT_internal_isystem || A.Id == OPT_internal_externc_isystem)
       BuiltIn.push_back(A.Values.front());
   C.Path.Library = {SdkIncludes.str()};
+  // conda-forge's Clang adds its own prefix's folder with a configuration file.
+  std::string OfClang =
+      joinPath(sys::path::parent_path(C.Call.Program), "../include");
+  for (const Argument &A : C.Call.all(OPT_isystem))
+    if (sys::fs::equivalent(OfClang, A.Values.front()))
+      C.Path.Library.push_back(A.Values.front());
   append_range(C.Path.Library, BuiltIn);
 
   C.Builder.Program = C.Call.Program;

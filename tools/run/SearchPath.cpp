@@ -65,6 +65,11 @@ void prependToVariable(const char *Name, StringRef Item) {
   setEnv(Name, (Item + (Old.empty() ? "" : ":") + Old).str());
 }
 
+void appendToVariable(const char *Name, StringRef Item) {
+  StringRef Old = getEnv(Name);
+  setEnv(Name, (Old + (Old.empty() ? "" : ":") + Item).str());
+}
+
 /// Has OpenCL's loader read wavecc.icd in \p Directory, and no other vendor's
 /// file. Loaders differ in the variables that they know.
 void offerOnlyOwnPlatform(const std::string &Directory) {
@@ -98,15 +103,15 @@ void putSimulatorFirst(const char *Self, StringRef ProgramPath) {
   prependToVariable("LD_LIBRARY_PATH", Directory);
   offerOnlyOwnPlatform(Directory);
   // Last, so that a hipRTC which the user has put there is still found.
-  setEnv("LD_LIBRARY_PATH", (getEnv("LD_LIBRARY_PATH") + ":" +
-                             sys::path::parent_path(Directory) + "/rtc")
-                                .str());
+  appendToVariable("LD_LIBRARY_PATH",
+                   (sys::path::parent_path(Directory) + "/rtc").str());
   if (!Program.HasRpath)
     return;
   // LD_PRELOAD is split at spaces. The program inherits this descriptor.
   if (StringRef(Directory).contains(' '))
     Directory = "/proc/self/fd/" + itostr(open(Directory.c_str(), O_PATH));
-  prependToVariable("LD_PRELOAD", Directory + "/" + Program.Soname);
+  // Last, so that a library which intercepts HIP's calls still gets them.
+  appendToVariable("LD_PRELOAD", Directory + "/" + Program.Soname);
 }
 
 } // namespace wavecc::runner
