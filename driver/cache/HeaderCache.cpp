@@ -297,16 +297,29 @@ Expected<Layers> chooseLayers(Context &C) {
   return Layers{{*Base}, {}};
 }
 
+/// As a precompiled header stores it: without `.` and doubled slashes.
+std::string storedName(StringRef File) {
+  SmallString<256> Name = File;
+  sys::path::remove_dots(Name);
+  return std::string(Name);
+}
+
 /// Clang lists what is precompiled first, with the cache's own files. This puts
 /// the list into the order that a plain compile gives.
 Error restoreDependencies(StringRef List, const Layers &Used,
                           const Context &C) {
-  ArrayRef<std::string> Cached = Used.Entries.back().Headers;
-  StringSet<> IsCached(from_range, Cached);
-  for (const CacheEntry &Entry : Used.Entries)
-    IsCached.insert(Entry.sourcePath());
+  StringSet<> IsCached;
+  std::vector<std::string> AsFirstRead;
+  for (const CacheEntry &Entry : Used.Entries) {
+    IsCached.insert(storedName(Entry.sourcePath()));
+    for (const std::string &Header : Entry.Headers)
+      if (IsCached.insert(storedName(Header)).second)
+        AsFirstRead.push_back(Header);
+  }
+  ArrayRef<std::string> Cached = AsFirstRead;
   std::vector<std::string> Own = readDependencyFile(List);
-  erase_if(Own, [&](StringRef File) { return IsCached.contains(File); });
+  erase_if(Own,
+           [&](StringRef File) { return IsCached.contains(storedName(File)); });
   if (!C.Call.has({OPT_sys_header_deps}))
     return writeDependencyFile(List, Own);
 
