@@ -17,6 +17,8 @@ struct Described {
   hipError_t Code = hipErrorInvalidValue;
   Operation Work;
   std::optional<HIP_MEMCPY3D> DriverForm;
+  /// ROCm adds such a copy, but changes none into one.
+  bool JoinsTwoSymbols = false;
 };
 
 Described describe(const hipKernelNodeParams *Parameters) {
@@ -120,18 +122,28 @@ Described describeLinear(void *To, const void *From, size_t Size,
   return Size ? describe(&Work) : Described();
 }
 
+Described describeWithSymbol(hipError_t Code, const Copy &Work,
+                             const void *OtherSide) {
+  if (Code || !Work.extent.width)
+    return Code ? Described{Code} : Described();
+  Described Result = describe(&Work);
+  llvm::MutableArrayRef<uint8_t> Unused;
+  Result.JoinsTwoSymbols = findVariable(OtherSide, Unused) == hipSuccess;
+  return Result;
+}
+
 Described describeToSymbol(const void *Symbol, const void *From, size_t Size,
                            size_t Offset, hipMemcpyKind Kind) {
   Copy Work;
   hipError_t Code = copyToSymbol(Work, Symbol, From, Size, Offset, Kind);
-  return Code ? Described{Code} : describe(&Work);
+  return describeWithSymbol(Code, Work, From);
 }
 
 Described describeFromSymbol(void *To, const void *Symbol, size_t Size,
                              size_t Offset, hipMemcpyKind Kind) {
   Copy Work;
   hipError_t Code = copyFromSymbol(Work, To, Symbol, Size, Offset, Kind);
-  return Code ? Described{Code} : describe(&Work);
+  return describeWithSymbol(Code, Work, To);
 }
 
 Described describe(hipGraphNodeParams *Any) {
@@ -185,7 +197,7 @@ hipError_t addNode(hipGraphNode_t *Out, hipGraph_t Handle,
 hipError_t change(Node *Target, Described New) {
   if (!Target || New.Code)
     return result(Target ? New.Code : hipErrorInvalidValue);
-  if (Target->Work.index() != New.Work.index())
+  if (Target->Work.index() != New.Work.index() || New.JoinsTwoSymbols)
     return result(hipErrorInvalidValue);
   if (exceedsOldLaunchBound(Target->Work, New.Work))
     return result(hipErrorLaunchFailure);

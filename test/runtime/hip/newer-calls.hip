@@ -60,6 +60,27 @@ __global__ void number(int *Out) {
   Out[Index] = Index + blockDim.x;
 }
 
+__device__ int First, Second;
+
+void refuseBadCopiesOfSymbols() {
+  hipGraph_t Graph;
+  hipGraphNode_t Node;
+  int Value = 0;
+  OK(hipGraphCreate(&Graph, 0));
+  auto Add = [&](size_t Size) {
+    return hipGraphAddMemcpyNodeToSymbol(&Node, Graph, nullptr, 0, &First,
+                                         &Value, Size, 0, hipMemcpyDefault);
+  };
+  EQUAL(Add(0), hipErrorInvalidValue);
+  OK(Add(4));
+  auto Change = [&](const int *From) {
+    return hipGraphMemcpyNodeSetParamsToSymbol(Node, &First, From, 4, 0,
+                                               hipMemcpyDefault);
+  };
+  EQUAL(Change(&Second), hipErrorInvalidValue);
+  OK(Change(&Value));
+}
+
 hipStream_t makeStream() {
   hipStream_t Stream;
   OK(hipStreamCreate(&Stream));
@@ -257,6 +278,7 @@ void hintsOfPages() {
 }
 
 int main(int, char **Arguments) {
+  refuseBadCopiesOfSymbols();
   pendingWork();
   configuredLaunches();
   transfersAndQueries();
