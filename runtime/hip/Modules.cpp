@@ -96,7 +96,7 @@ device::Device &hip::deviceOf(const loader::Module &Code) {
 extern "C" {
 
 hipError_t hipModuleLoad(hipModule_t *Out, const char *Path) {
-  if (!Out || !Path)
+  if (!Out || !Path || !*Path)
     return result(hipErrorInvalidValue);
   auto File = llvm::MemoryBuffer::getFile(Path, /*IsText=*/false,
                                           /*RequiresNullTerminator=*/false);

@@ -118,6 +118,9 @@ hipError_t hipExtStreamCreateWithCUMask(hipStream_t *Out, uint32_t Words,
                                         const uint32_t *Mask) {
   if (!Words || !Mask)
     return result(hipErrorInvalidValue);
+  // As in ROCm, a mask without any unit stands for all of them.
+  if (std::count(Mask, Mask + Words, 0U) == Words)
+    Words = 0;
   return result(createStream(Out, hipStreamDefault, /*Priority=*/0,
                              {Mask, Mask + Words}));
 }

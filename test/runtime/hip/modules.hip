@@ -140,6 +140,7 @@ void requiredSize(hipModule_t Module) {
 void run(const char *Path) {
   hipModule_t Module;
   EQUAL(hipModuleLoad(&Module, "no such file"), hipErrorFileNotFound);
+  EQUAL(hipModuleLoad(&Module, ""), hipErrorInvalidValue);
   OK(hipModuleLoad(&Module, Path));
   requiredSize(Module);
   hipFunction_t Function;

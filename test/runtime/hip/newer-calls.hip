@@ -81,6 +81,16 @@ void refuseBadCopiesOfSymbols() {
   OK(Change(&Value));
 }
 
+void keepMasksOfUnits() {
+  for (uint32_t Given : {0, 5}) {
+    hipStream_t Stream;
+    uint32_t Mask[10];
+    OK(hipExtStreamCreateWithCUMask(&Stream, 1, &Given));
+    OK(hipExtStreamGetCUMask(Stream, std::size(Mask), Mask));
+    EQUAL(Mask[0], Given ? Given : UINT32_MAX);
+  }
+}
+
 hipStream_t makeStream() {
   hipStream_t Stream;
   OK(hipStreamCreate(&Stream));
@@ -279,6 +289,7 @@ void hintsOfPages() {
 
 int main(int, char **Arguments) {
   refuseBadCopiesOfSymbols();
+  keepMasksOfUnits();
   pendingWork();
   configuredLaunches();
   transfersAndQueries();
