@@ -30,6 +30,8 @@ namespace wavecc {
 #define HOUSEKEEPING(When, Run, ...) OnModule Run;
 #include "support/Passes.def"
 
+bool changeNothing(Function &, FunctionAnalysisManager &) { return false; }
+
 } // namespace wavecc
 
 #define ROW(Owner, OwnName, When, Run, ...)                                    \

@@ -45,7 +45,7 @@ def leave(s: Scope) -> Code:
 def costly(s: Scope) -> str:
     """A u32 expression that is worth moving."""
     load, other = word(s, s.region()), s.value()
-    # Work sinks only if its inputs need no more registers than its result.
+    # Work that LLVM may sink to its uses.
     if s.chance(0.7):
         load = s.pick(*[f"Mine[{s.number(0, 3)}]"] * 3, "((u32 *)Far)[G]",
                       "Table600.Words[G % 512]")

@@ -23,7 +23,7 @@
 ; CHECK: wavecc-cluster clusterLoads
 ; CHECK: wavecc-division rewriteDivisions
 ; CHECK: wavecc-scalar-bases markGlobalIds useScalarBases
-; CHECK: wavecc-sink sinkToUses
+; CHECK: wavecc-sink changeNothing
 ; CHECK: wavecc-indices fuseIndices
 ; CHECK: wavecc-powers replaceSquares
 ; CHECK: wavecc-halves roundBfloats flattenHalfExtrema

@@ -75,15 +75,6 @@ __global__ void division(unsigned *Data, unsigned Divisor) {
   Data[threadIdx.x] = threadIdx.x / Divisor;
 }
 
-__global__ void sink(float *Out, const float *In, const int *Kinds) {
-  int Kind = Kinds[threadIdx.x];
-  float Costly = expf(1 / In[threadIdx.x]);
-  if (Kind == 2)
-    Out[threadIdx.x] = Costly;
-  else if (Kind > 9)
-    atomicExch(Out + Kind, Costly);
-}
-
 __global__ void indices(float *Out, const float *In, const int *Indices) {
   Out[threadIdx.x] = In[Indices[threadIdx.x]];
 }

@@ -14,6 +14,8 @@ SOURCE = Path(__file__).with_name("kernels.hip")
 NEED_CLONES = {"lds-layout", "no-overlap", "coarsen"}
 # These work only for a GPU of several dies, or with quick doubles.
 NEED_CDNA = {"block-order", "float-division"}
+# These are accepted, and do nothing.
+RETIRED = {"sink"}
 
 
 def output_of(*command: str) -> str:
@@ -48,7 +50,10 @@ def main() -> None:
         left = reporting(f"-fno-wavecc-{name}", gpu="gfx942")
         expect_none(left & {name}, f"-fno-wavecc-{name} leaves on")
     # gfx1100 has work for all the others.
-    names -= NEED_CDNA
+    names -= NEED_CDNA | RETIRED
+    for name in RETIRED:
+        left = reporting(f"-fwavecc-{name}", f"-fno-wavecc-{name}")
+        expect_none(names - left, f"-fno-wavecc-{name} also stops")
     expect_none(names - reporting(), "no remark from")
     for name in names:
         left = reporting(f"-fno-wavecc-{name}")
@@ -64,7 +69,7 @@ def main() -> None:
 
     # The pass's own folder in test/plugin shows what it does in opt.
     pipeline = ",".join(f"wavecc-{name}"
-                        for name in ["prepare", *names, *NEED_CDNA])
+                        for name in ["prepare", *names, *NEED_CDNA, *RETIRED])
     options = [f"-load-pass-plugin={plugin}", f"-passes={pipeline}"]
     output_of("opt", *options, "-disable-output", os.devnull)
 
