@@ -17,8 +17,8 @@ struct Described {
   hipError_t Code = hipErrorInvalidValue;
   Operation Work;
   std::optional<HIP_MEMCPY3D> DriverForm;
-  /// ROCm adds such a copy, but changes none into one.
-  bool JoinsTwoSymbols = false;
+  /// ROCm checks some copies only when a node is changed into one.
+  hipError_t CodeOfChange = hipSuccess;
 };
 
 Described describe(const hipKernelNodeParams *Parameters) {
@@ -123,12 +123,16 @@ Described describeLinear(void *To, const void *From, size_t Size,
 }
 
 Described describeWithSymbol(hipError_t Code, const Copy &Work,
-                             const void *OtherSide) {
+                             const void *OtherSide, hipError_t WrongDirection) {
   if (Code || !Work.extent.width)
     return Code ? Described{Code} : Described();
   Described Result = describe(&Work);
   llvm::MutableArrayRef<uint8_t> Unused;
-  Result.JoinsTwoSymbols = findVariable(OtherSide, Unused) == hipSuccess;
+  if (findVariable(OtherSide, Unused) == hipSuccess)
+    Result.CodeOfChange = hipErrorInvalidValue;
+  else if (Work.kind == hipMemcpyDeviceToDevice &&
+           !platform().Memory.find(OtherSide))
+    Result.CodeOfChange = WrongDirection;
   return Result;
 }
 
@@ -136,14 +140,14 @@ Described describeToSymbol(const void *Symbol, const void *From, size_t Size,
                            size_t Offset, hipMemcpyKind Kind) {
   Copy Work;
   hipError_t Code = copyToSymbol(Work, Symbol, From, Size, Offset, Kind);
-  return describeWithSymbol(Code, Work, From);
+  return describeWithSymbol(Code, Work, From, hipErrorInvalidValue);
 }
 
 Described describeFromSymbol(void *To, const void *Symbol, size_t Size,
                              size_t Offset, hipMemcpyKind Kind) {
   Copy Work;
   hipError_t Code = copyFromSymbol(Work, To, Symbol, Size, Offset, Kind);
-  return describeWithSymbol(Code, Work, To);
+  return describeWithSymbol(Code, Work, To, hipErrorInvalidMemcpyDirection);
 }
 
 Described describe(hipGraphNodeParams *Any) {
@@ -197,8 +201,10 @@ hipError_t addNode(hipGraphNode_t *Out, hipGraph_t Handle,
 hipError_t change(Node *Target, Described New) {
   if (!Target || New.Code)
     return result(Target ? New.Code : hipErrorInvalidValue);
-  if (Target->Work.index() != New.Work.index() || New.JoinsTwoSymbols)
+  if (Target->Work.index() != New.Work.index())
     return result(hipErrorInvalidValue);
+  if (New.CodeOfChange)
+    return result(New.CodeOfChange);
   if (exceedsOldLaunchBound(Target->Work, New.Work))
     return result(hipErrorLaunchFailure);
   // As in ROCm, the pointers to its arguments that a node gave out stay valid.

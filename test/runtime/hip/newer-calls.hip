@@ -73,12 +73,12 @@ void refuseBadCopiesOfSymbols() {
   };
   EQUAL(Add(0), hipErrorInvalidValue);
   OK(Add(4));
-  auto Change = [&](const int *From) {
-    return hipGraphMemcpyNodeSetParamsToSymbol(Node, &First, From, 4, 0,
-                                               hipMemcpyDefault);
+  auto Change = [&](const int *From, hipMemcpyKind Kind) {
+    return hipGraphMemcpyNodeSetParamsToSymbol(Node, &First, From, 4, 0, Kind);
   };
-  EQUAL(Change(&Second), hipErrorInvalidValue);
-  OK(Change(&Value));
+  EQUAL(Change(&Second, hipMemcpyDefault), hipErrorInvalidValue);
+  EQUAL(Change(&Value, hipMemcpyDeviceToDevice), hipErrorInvalidValue);
+  OK(Change(&Value, hipMemcpyDefault));
 }
 
 void keepMasksOfUnits() {
