@@ -214,8 +214,9 @@ Board withMultiprocessors(Board B, StringRef Name, unsigned Count) {
 } // namespace
 
 ArrayRef<Board> boards() {
-  // A processor's own board is the first that has it.
-  static const std::vector<Board> All = {
+  // A processor's own board is the first that has it. The list is never
+  // destroyed, since a program may launch a kernel as it exits.
+  static const auto &All = *new std::vector<Board>{
       mi300x(),
       mi300a(),
       mi250x(),
