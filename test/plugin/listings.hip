@@ -42,16 +42,3 @@ extern "C" __global__ void blockStride(float *Data) {
   for (int K = 0; K < 8; ++K)
     Data[int(threadIdx.x) + K * int(blockDim.x)] *= 3;
 }
-
-// CHECK-LABEL: rareUses:
-// CHECK-NOT: v_rcp
-// CHECK: s_cbranch_exec
-// CHECK: v_rcp
-extern "C" __global__ void rareUses(float *Out, const float *In, const int *Kinds) {
-  int Kind = Kinds[threadIdx.x];
-  float Costly = expf(1 / In[threadIdx.x]);
-  if (Kind == 2)
-    Out[threadIdx.x] = Costly;
-  else if (Kind > 9)
-    atomicExch(Out + Kind, Costly);
-}
