@@ -24,6 +24,8 @@ public:
     for (uint32_t First : {0u, 1u, 0x4000u, 0x8000u, 0x100u})
       for (uint32_t Second : {0u, 0x007f0000u, 0x007c0000u, 0x04020100u})
         tryWords({Opcode | (First & Operands), Second, 0});
+    // Two vector sources, and no third.
+    tryWords({Opcode, 0x00020100, 0});
     // Some packed instructions must have all of op_sel_hi set.
     tryWords({Opcode | (0x4000 & Operands), 0x1c020100, 0});
     // On gfx12, the opcodes of memory instructions reach down to bit 13.
