@@ -1,6 +1,7 @@
 //===- MachinePressure.cpp - The registers in use at each instruction -----===//
 
 #include "plugin/analysis/MachinePressure.h"
+#include "plugin/analysis/RegisterClasses.h"
 
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 
@@ -22,13 +23,9 @@ RegisterCount wavecc::registersOf(Register Reg, LaneBitmask Parts,
 }
 
 static int vectorLimitOf(const MachineFunction &MF) {
-  const TargetRegisterInfo &Info = *MF.getSubtarget().getRegisterInfo();
-  const TargetRegisterClass *Words =
-      *find_if(Info.regclasses(), [&](const TargetRegisterClass *Class) {
-        return StringRef(Info.getRegClassName(Class)) == "VGPR_32";
-      });
-  return count_if(
-      *Words, [&](MCRegister Reg) { return !MF.getRegInfo().isReserved(Reg); });
+  return count_if(classNamed(MF, "VGPR_32"), [&](MCRegister Reg) {
+    return !MF.getRegInfo().isReserved(Reg);
+  });
 }
 
 MachinePressure::MachinePressure(const MachineFunction &MF,

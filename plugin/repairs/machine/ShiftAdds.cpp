@@ -10,6 +10,7 @@
 // Here such a group becomes V_LSHL_ADD_U32, which is right for any operands.
 //===----------------------------------------------------------------------===//
 
+#include "plugin/analysis/RegisterClasses.h"
 #include "plugin/repairs/machine/Target.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"

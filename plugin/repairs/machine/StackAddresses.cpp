@@ -13,6 +13,7 @@
 // to two bytes, which a program cannot rule out.
 //===----------------------------------------------------------------------===//
 
+#include "plugin/analysis/RegisterClasses.h"
 #include "plugin/repairs/machine/Target.h"
 
 #include "llvm/CodeGen/MachineFrameInfo.h"

@@ -33,15 +33,6 @@ MCRegister registerNamed(const MachineFunction &MF, StringRef Name) {
   report_fatal_error("wavecc: this LLVM has no register " + Name);
 }
 
-const TargetRegisterClass &classNamed(const MachineFunction &MF,
-                                      StringRef Name) {
-  const TargetRegisterInfo &Info = *MF.getSubtarget().getRegisterInfo();
-  for (const TargetRegisterClass *Class : Info.regclasses())
-    if (Info.getRegClassName(Class) == Name)
-      return *Class;
-  report_fatal_error("wavecc: this LLVM has no register class " + Name);
-}
-
 OpcodeSet::OpcodeSet(const MachineFunction &MF,
                      std::initializer_list<StringRef> Names) {
   for (StringRef Name : Names)

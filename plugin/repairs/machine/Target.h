@@ -18,8 +18,6 @@ namespace wavecc {
 unsigned opcodeNamed(const llvm::MachineFunction &MF, llvm::StringRef Name);
 llvm::MCRegister registerNamed(const llvm::MachineFunction &MF,
                                llvm::StringRef Name);
-const llvm::TargetRegisterClass &classNamed(const llvm::MachineFunction &MF,
-                                            llvm::StringRef Name);
 
 class OpcodeSet {
 public:
