@@ -14,6 +14,7 @@
 #include "plugin/analysis/LaunchValues.h"
 #include "plugin/analysis/MemoryAccess.h"
 #include "plugin/analysis/Processor.h"
+#include "plugin/utils/WaveTest.h"
 
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
@@ -176,9 +177,7 @@ Value *Interleaver::testAgreement(ArrayRef<Ids> Group) {
     for (unsigned K = EndsDecide ? Factor - 1 : 1; K < Factor; ++K)
       Differs = Builder.CreateOr(Differs, Builder.CreateXor(First, Answer(K)));
   }
-  return Builder.CreateIsNull(
-      Builder.CreateIntrinsic(Builder.getIntNTy(Processor(Old).Lanes),
-                              Intrinsic::amdgcn_ballot, {Differs}));
+  return holdsInNoLane(Builder, Differs, Processor(Old).Lanes);
 }
 
 /// Puts the plain copy in a loop, and returns the way into that.

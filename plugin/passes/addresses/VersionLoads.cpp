@@ -24,6 +24,7 @@
 #include "plugin/analysis/Processor.h"
 #include "plugin/analysis/RegisterPressure.h"
 #include "plugin/utils/Switches.h"
+#include "plugin/utils/WaveTest.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -163,8 +164,7 @@ static void version(const Group &G, unsigned Lanes,
   Value *Wraps = Builder.getFalse();
   for (const Row &Loads : G.Rows)
     Wraps = Builder.CreateOr(mayWrap(Loads, Builder), Wraps);
-  Value *NoLaneWraps = Builder.CreateIsNull(Builder.CreateIntrinsic(
-      Builder.getIntNTy(Lanes), Intrinsic::amdgcn_ballot, Wraps));
+  Value *NoLaneWraps = holdsInNoLane(Builder, Wraps, Lanes);
   Instruction *Near = nullptr, *Wrapping = nullptr;
   SplitBlockAndInsertIfThenElse(NoLaneWraps, G.Start, &Near, &Wrapping);
 

@@ -21,6 +21,7 @@
 #include "plugin/analysis/Processor.h"
 #include "plugin/analysis/RegisterPressure.h"
 #include "plugin/utils/Switches.h"
+#include "plugin/utils/WaveTest.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/IRBuilder.h"
@@ -155,8 +156,7 @@ static Value *testWholeWave(const Chain &C, IRBuilderBase &Builder,
         G.Test->getSuccessor(0) == G.Body ? Builder.CreateNot(Taken) : Taken,
         AnyFails);
   }
-  return Builder.CreateIsNull(Builder.CreateIntrinsic(
-      Builder.getIntNTy(Lanes), Intrinsic::amdgcn_ballot, AnyFails));
+  return holdsInNoLane(Builder, AnyFails, Lanes);
 }
 
 /// Copies the chain to Builder as if every test had passed.
